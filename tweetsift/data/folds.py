@@ -1,0 +1,42 @@
+"""Repeated texts form groups, and groups are dealt into stratified folds."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tweetsift.core.arrays import Ints
+
+_IGNORED = r"https?://\S*|www\.\S+|@\w+|[\p{P}\p{Z}\s[:punct:]]"
+
+
+def repeat_keys(texts: pa.Array) -> pa.Array:
+    """What is left of each text without URLs, mentions, case, punctuation and spacing."""
+    return pc.replace_substring_regex(pc.utf8_lower(texts), _IGNORED, "")
+
+
+def find_groups(texts: pa.Array) -> Ints:
+    return np.asarray(repeat_keys(texts).dictionary_encode().indices, dtype=np.int64)
+
+
+def deal(labels: Ints, groups: Ints, shares: list[float], seed: int) -> Ints:
+    """Give each row a part, keeping groups whole and each class spread as `shares` asks.
+
+    scikit-learn's StratifiedGroupKFold has only equal parts and is slow with many groups.
+    """
+    _, group_of_row = np.unique(groups, return_inverse=True)
+    votes = np.zeros((group_of_row.max() + 1, labels.max() + 1), dtype=np.int64)
+    np.add.at(votes, (group_of_row, labels), 1)
+    sizes, majority = votes.sum(axis=1), votes.argmax(axis=1)
+
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    # Large groups go first, so that the small ones can even out what they leave.
+    order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    fullness = [[0.0] * len(shares) for _ in range(votes.shape[1])]
+    part_of_group = np.empty(len(sizes), dtype=np.int64)
+    for group, size, label in zip(
+        order.tolist(), sizes[order].tolist(), majority[order].tolist(), strict=True
+    ):
+        part = fullness[label].index(min(fullness[label]))
+        fullness[label][part] += size / shares[part]
+        part_of_group[group] = part
+    return part_of_group[group_of_row]
