@@ -1,0 +1,127 @@
+"""Fit the classifiers that `bow` can name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import SVC, LinearSVC
+
+from tweetsift.core.arrays import Ints
+from tweetsift.core.schema import Bow
+from tweetsift.families.bow.scorers import Scorer, rbf_kernel, squared_lengths
+
+_C_FACTORS = (0.1, 0.3, 1, 3, 10)
+# An exact kernel grows with the square of the rows, so more rows get an average of machines.
+_ROWS_PER_MACHINE = 8000
+
+
+def candidates(settings: Bow) -> dict[str, Bow]:
+    """The classifiers to try, by name. The ensemble chooses among them."""
+    found = {}
+    for name in _FITTERS if settings.classifier == "auto" else [settings.classifier]:
+        if settings.search_C and name in {"logistic", "linear_svm", "rbf_svm"}:
+            for value in (settings.C * factor for factor in _C_FACTORS):
+                found[f"{name} C={value:g}"] = settings.model_copy(
+                    update={"classifier": name, "C": value}
+                )
+        else:
+            found[name] = settings.model_copy(update={"classifier": name})
+    return found
+
+
+def fit_classifier(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    return _FITTERS[settings.classifier](features, codes, settings, seed)
+
+
+def _one_against_rest(codes: Ints) -> list[Ints]:
+    classes = range(codes.max() + 1) if codes.max() > 1 else [1]
+    return [(codes == code).astype(int) for code in classes]
+
+
+def _linear(estimator: Any, features: sparse.csr_array, codes: Ints) -> Scorer:
+    weights, bias = [], []
+    for target in _one_against_rest(codes):
+        estimator.fit(features, target)
+        weights.append(np.ravel(estimator.coef_))
+        bias.append(np.ravel(estimator.intercept_)[0])
+    return Scorer.linear(np.column_stack(weights), np.array(bias))
+
+
+def _logistic(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    estimator = LogisticRegression(
+        C=settings.C,
+        l1_ratio=float(settings.penalty == "l1"),
+        solver="liblinear",
+        tol=1e-3,
+        max_iter=1000,
+        random_state=seed,
+    )
+    return _linear(estimator, features, codes)
+
+
+def _ridge(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    return _linear(RidgeClassifier(settings.alpha, random_state=seed), features, codes)
+
+
+def _linear_svm(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    estimator = LinearSVC(
+        settings.penalty, C=settings.C, tol=1e-3, max_iter=5000, random_state=seed
+    )
+    return _linear(estimator, features, codes)
+
+
+def _naive_bayes(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    fitted = MultinomialNB(alpha=settings.alpha).fit(features, codes)
+    return Scorer.linear(fitted.feature_log_prob_.T, fitted.class_log_prior_)
+
+
+def _rbf_svm(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    # scikit-learn's gamma="scale", for rows that are nearly all zeros.
+    gamma = 1 / max(float(squared_lengths(features).mean()), 1e-6)
+    targets = _one_against_rest(codes)
+    machines = -(-len(codes) // _ROWS_PER_MACHINE)
+    by_class = np.lexsort((np.random.default_rng(seed).random(len(codes)), codes))
+    weights, bias = np.zeros((len(codes), len(targets))), np.zeros(len(targets))
+    for machine in range(machines):
+        # A class too rare to reach every machine lends each its first row.
+        rows = np.union1d(by_class[machine::machines], np.unique(codes, return_index=True)[1])
+        kernel = rbf_kernel(features[rows], features[rows], gamma).astype(np.float64)
+        for column, target in enumerate(targets):
+            fitted = SVC(C=settings.C, kernel="precomputed").fit(kernel, target[rows])
+            weights[rows[fitted.support_], column] += fitted.dual_coef_[0] / machines
+            bias[column] += fitted.intercept_[0] / machines
+    support = weights.any(axis=1)
+    return Scorer.kernel(features[support], weights[support], bias, gamma)
+
+
+def _boosted_trees(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+    import xgboost
+
+    options: dict[str, object] = {
+        "objective": "binary:logistic",
+        "max_depth": settings.depth,
+        "eta": settings.learning_rate,
+        # Whether a term is there matters far more than its weight, so few bins are enough.
+        "max_bin": 16,
+        "colsample_bytree": 0.3,
+        "seed": seed,
+    }
+    if codes.max() > 1:
+        options |= {"objective": "multi:softprob", "num_class": int(codes.max()) + 1}
+    # XGBoost takes only the older sparse type as it is.
+    rows = xgboost.DMatrix(sparse.csr_matrix(features), codes)
+    booster = xgboost.train(options, rows, settings.trees)
+    return Scorer.trees(booster.save_raw("json"))
+
+
+_FITTERS: dict[str, Callable[[sparse.csr_array, Ints, Bow, int], Scorer]] = {
+    "logistic": _logistic,
+    "ridge": _ridge,
+    "linear_svm": _linear_svm,
+    "rbf_svm": _rbf_svm,
+    "naive_bayes": _naive_bayes,
+    "boosted_trees": _boosted_trees,
+}

@@ -1,0 +1,77 @@
+"""Fitted classifiers as plain arrays, which score without scikit-learn."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from tweetsift.core.arrays import Arrays, Floats
+from tweetsift.families.bow.features import from_sparse_parts, sparse_parts
+
+_KERNEL_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Gives one score a class, on a scale that the ensemble calibrates."""
+
+    kind: str
+    arrays: Arrays
+
+    @classmethod
+    def linear(cls, weights: Floats, bias: Floats) -> Self:
+        return cls("linear", {"weights": weights.astype(np.float32, order="C"), "bias": bias})
+
+    @classmethod
+    def kernel(cls, support: sparse.csr_array, weights: Floats, bias: Floats, gamma: float) -> Self:
+        fitted = {"weights": weights, "bias": bias, "gamma": np.array([gamma])}
+        return cls("kernel", sparse_parts(support) | fitted)
+
+    @classmethod
+    def trees(cls, booster_json: bytearray) -> Self:
+        return cls("trees", {"json": np.frombuffer(booster_json, np.uint8)})
+
+    def __call__(self, features: sparse.csr_array) -> Floats:
+        scores: Floats
+        if self.kind == "trees":
+            scores = self._tree_scores(features)
+        elif self.kind == "kernel":
+            scores = self._kernel_scores(features) + self.arrays["bias"]
+        else:
+            scores = features @ self.arrays["weights"] + self.arrays["bias"]
+        # Two classes share one score, that of the second against the first.
+        return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
+
+    def _kernel_scores(self, features: sparse.csr_array) -> Floats:
+        support, gamma = from_sparse_parts(self.arrays), float(self.arrays["gamma"][0])
+        step = max(1, _KERNEL_CELLS // support.shape[0])
+        return np.concatenate(
+            [
+                rbf_kernel(features[start : start + step], support, gamma) @ self.arrays["weights"]
+                for start in range(0, features.shape[0], step)
+            ]
+        )
+
+    def _tree_scores(self, features: sparse.csr_array) -> Floats:
+        import xgboost
+
+        booster = xgboost.Booster(model_file=bytearray(self.arrays["json"]))
+        margins = booster.predict(xgboost.DMatrix(sparse.csr_matrix(features)), output_margin=True)
+        return np.reshape(margins, (features.shape[0], -1))
+
+
+def rbf_kernel(left: sparse.csr_array, right: sparse.csr_array, gamma: float) -> Floats:
+    # Nearly every pair of texts shares a common term, and BLAS multiplies those far faster.
+    common = np.bincount(right.indices, minlength=right.shape[1]) > right.shape[0] / 50
+    kernel: Floats = left[:, common].toarray() @ right[:, common].toarray().T
+    kernel += (left[:, ~common] @ right[:, ~common].T).toarray()
+    kernel *= 2
+    kernel -= squared_lengths(left)[:, None]
+    kernel -= squared_lengths(right)
+    kernel *= gamma
+    return np.exp(kernel, out=kernel)
+
+
+def squared_lengths(rows: sparse.csr_array) -> Floats:
+    return np.asarray(rows.multiply(rows).sum(axis=1))

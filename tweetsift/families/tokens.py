@@ -1,0 +1,42 @@
+"""Cleaned texts cut into words or characters."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tweetsift.core.arrays import Ints
+from tweetsift.text.splitting import split_words
+
+
+@dataclass(frozen=True)
+class Tokens:
+    distinct: pa.Array
+    # Text n is made of distinct[ids[offsets[n] : offsets[n + 1]]].
+    ids: Ints
+    offsets: Ints
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def rows(self) -> Ints:
+        """The text that each token is in."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+
+    @classmethod
+    def words(cls, texts: pa.Array) -> Self:
+        return cls._from_lists(split_words(texts))
+
+    @classmethod
+    def characters(cls, texts: pa.Array) -> Self:
+        return cls._from_lists(pa.array(map(list, texts.to_pylist()), pa.list_(pa.string())))
+
+    @classmethod
+    def _from_lists(cls, lists: pa.ListArray) -> Self:
+        flat = lists.flatten()
+        real = pc.binary_length(flat).to_numpy() > 0
+        offsets = np.append(0, np.cumsum(real))[lists.offsets.to_numpy()].astype(np.int32)
+        coded = flat.filter(real).dictionary_encode()
+        return cls(coded.dictionary, coded.indices.to_numpy(), offsets)
