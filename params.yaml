@@ -1,0 +1,157 @@
+# Every setting is explained in docs/settings.md. `tweetsift recipe` lists ready-made ones.
+seed: 1
+
+data: # `tweetsift data` fills this in
+  folder: data/sample
+  train: [train.csv] # FILE or LABEL=FILE
+  test: test.csv
+  text_column: null # a name or a number; null finds the obvious one
+  label_column: null
+  id_column: null
+  keyword_column: null
+  positive_label: null # null: 1 if it is a label, else the rarer class
+  encoding: utf-8
+
+split:
+  folds: 5
+  holdout: null # a share such as 0.2 to score once; the folds then divide the rest
+
+clean: # in this order, for each family
+  bow:
+    mojibake: true # repair wrongly decoded text
+    html: true # drop tags, decode entities
+    urls: token # keep | token | drop
+    mentions: keep # keep | token | drop
+    emoji: keep # keep | separate | drop
+    contractions: false # expand them
+    lowercase: true
+    numbers: keep # keep | token | drop
+    punctuation: drop # keep | separate | drop
+    letters_only: false
+    tokenize: false # NLTK's TweetTokenizer
+    spelling: false
+    stop_words: false # drop them
+    keep_words: [] # stop words to keep
+    lemmatize: false
+    stem: none # none | porter | snowball
+    whitespace: true # collapse it
+  lstm:
+    mojibake: true
+    html: true
+    urls: token
+    mentions: token
+    emoji: keep
+    contractions: false
+    lowercase: false
+    numbers: keep
+    punctuation: keep
+    letters_only: false
+    tokenize: false
+    spelling: false
+    stop_words: false
+    keep_words: []
+    lemmatize: false
+    stem: none
+    whitespace: true
+  encoder:
+    mojibake: true
+    html: true
+    urls: token
+    mentions: token
+    emoji: keep
+    contractions: false
+    lowercase: false
+    numbers: keep
+    punctuation: keep
+    letters_only: false
+    tokenize: false
+    spelling: false
+    stop_words: false
+    keep_words: []
+    lemmatize: false
+    stem: none
+    whitespace: true
+
+vectorizer:
+  weighting: tfidf # counts | binary | tfidf
+  word_ngrams: [1, 2] # shortest and longest, or null
+  char_ngrams: [3, 5] # within words
+  min_df: 2
+  max_features: null # of each kind
+  keyword: onehot # none | onehot | target
+
+bow:
+  enabled: true
+  classifier: logistic # logistic | ridge | linear_svm | rbf_svm | naive_bayes | boosted_trees | auto
+  C: 1.0 # logistic and the SVMs
+  penalty: l2 # l2 | l1
+  search_C: false # cross-validate C from a tenth to ten times its value
+  alpha: 1.0 # ridge and naive_bayes
+  trees: 200 # this and the next two: boosted_trees
+  depth: 6
+  learning_rate: 0.15
+
+sequences:
+  tokens: subword # word | char | subword
+  length: 64
+  vocabulary_size: 20000 # rarer tokens become one unknown token; hub embeddings keep all
+  embeddings: hub # random | hub | glove
+  dimensions: 256
+  model: intfloat/e5-small-v2 # gives the subwords and the hub embeddings
+  revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
+  glove_file: null # in data/glove; null if there is only one
+
+lstm:
+  enabled: true
+  train_embeddings: false
+  layers: [48]
+  bidirectional: true
+  pooling: max # last | mean | max
+  dense: []
+  spatial_dropout: 0.3
+  dropout: 0.3
+  optimizer: adam # adam | adamw | rmsprop | sgd
+  learning_rate: 0.006
+  learning_rate_decay: 0.6 # multiplies it after each epoch
+  batch_size: 64
+  epochs: 5
+  early_stopping: loss # loss | accuracy | none
+  patience: 2
+  tolerance: 0.08 # a smaller worsening is taken for noise
+  validation_share: 0.05 # of each training fold
+
+encoders:
+  e5:
+    model: intfloat/e5-small-v2 # on the hub, or a folder in data/encoders
+    revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
+    prefix: 'query: '
+    layers: [9, 12] # mean-pooled and joined; null for the last
+    length: 128
+    precision: int8 # int8 | float32
+  mpnet:
+    model: sentence-transformers/all-mpnet-base-v2
+    revision: e8c3b32edf5434bc2275fc9bab85f82640a19130
+    prefix: ''
+    layers: [8, 12]
+    length: 128
+    precision: int8
+
+encoder_head: # kernel ridge regression
+  enabled: true
+  gamma: 1.0
+  alpha: 1.0
+  landmarks: 3000 # more is a little more accurate, and slower
+
+ensemble:
+  metric: accuracy # accuracy | f1 | recall
+  min_precision: 0.9 # for recall
+  cascade: true # cheap models answer where they are sure
+  max_loss: 0.001 # what that may cost in the metric
+
+evaluate:
+  examples: 10
+  top_tokens: 15
+
+submit: # the header of data/submission.csv
+  id_column: id
+  label_column: target

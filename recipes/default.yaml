@@ -1,0 +1,1 @@
+# The shipped settings: bag of words, an LSTM and two frozen transformers, stacked

@@ -1,0 +1,3 @@
+from tweetsift.cli.main import main
+
+main()

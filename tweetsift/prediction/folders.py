@@ -1,0 +1,77 @@
+"""Score a folder of Parquet files, in this process or on a Ray cluster."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from tweetsift.core import storage
+from tweetsift.core.errors import TweetsiftError
+from tweetsift.prediction.scoring import Options, Scoring
+
+
+def score_folder(source: Path, target: Path, options: Options, ray_address: str | None) -> None:
+    """`target` gets a file of the same name for each one in `source`."""
+    # Spark and its kin keep their own records in names that start with these.
+    found = (path.relative_to(source) for path in source.rglob("*.parquet") if path.is_file())
+    names = sorted(str(name) for name in found if not any(part[0] in "._" for part in name.parts))
+    if not names:
+        raise TweetsiftError(f"{source} holds no .parquet file")
+    if target.resolve().is_relative_to(source.resolve()):
+        raise TweetsiftError(f"{target} is inside the input folder; write somewhere else")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise TweetsiftError(f"{target} already exists; --output must be a new or empty folder")
+    scoring = Scoring(options)
+    with storage.whole_folder(target) as partial:
+        if ray_address is None:
+            for name in names:
+                scoring.score_file(source / name, partial / name)
+        else:
+            _score_on_ray(ray_address, names, (options, source.absolute(), partial.absolute()))
+            for left_by_killed_worker in partial.rglob(".*.partial"):
+                left_by_killed_worker.unlink()
+            if not all((partial / name).exists() for name in names):
+                raise TweetsiftError(f"{target} is not on a disk that every Ray node shares")
+
+
+class _Worker:
+    """A file is the unit of work. It is written whole, so a retry after a crash does no harm."""
+
+    def __init__(self, options: Options, source: Path, target: Path) -> None:
+        self.options, self.source, self.target = options, source, target
+        self.scoring: Scoring | None = None
+
+    def __call__(self, row: dict[str, str]) -> dict[str, str]:
+        try:
+            self.scoring = self.scoring or Scoring(self.options)
+            self.scoring.score_file(self.source / row["item"], self.target / row["item"])
+        except (TweetsiftError, OSError) as error:
+            return {"error": str(error)}
+        return {"error": ""}
+
+
+def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> None:
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+        import ray.data
+    except ImportError:
+        raise TweetsiftError('--ray needs the ray extra: pip install ".[ray]"') from None
+    try:
+        ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, ValueError) as error:
+        raise TweetsiftError(f"cannot reach a Ray cluster at {address}: {error}") from None
+    try:
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        workers = max(1, min(len(names), int(ray.cluster_resources().get("CPU", 1))))
+        outcomes = ray.data.from_items(names, override_num_blocks=len(names)).map(
+            _Worker,  # type: ignore[arg-type]
+            fn_constructor_args=worker,
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
+            num_cpus=1,
+        )
+        for outcome in outcomes.iter_rows():
+            if outcome["error"]:
+                raise TweetsiftError(outcome["error"])
+    finally:
+        ray.shutdown()

@@ -1,0 +1,61 @@
+"""Load a model's members, each with only the libraries that it needs."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from tweetsift.core import paths
+from tweetsift.core.arrays import Floats
+from tweetsift.prediction.manifest import Manifest
+from tweetsift.text.fingerprint import load_cleaner
+
+_ROWS_PER_THREAD = 5000
+
+
+class Model(Protocol):
+    """What every family offers. The texts are already cleaned."""
+
+    def predict_proba(self, texts: pa.Array, keywords: pa.Array) -> Floats: ...
+
+
+class Member:
+    """A model behind its family's cleaner, so that it takes raw text."""
+
+    def __init__(self, manifest: Manifest, member: str) -> None:
+        manifest.verify(member)
+        self._family, _, name = member.partition("/")
+        self._clean = load_cleaner(manifest.folder / paths.CLEANING, self._family)
+        self._model = _load_model(manifest, self._family, name)
+
+    def predict_proba(self, texts: pa.Array, keywords: pa.Array) -> Floats:
+        def score(start: int, count: int = _ROWS_PER_THREAD) -> Floats:
+            cleaned = self._clean(texts.slice(start, count))
+            return self._model.predict_proba(cleaned, keywords.slice(start, count))
+
+        # Arrow's and SciPy's kernels each use one core and release the GIL. The other families'
+        # runtimes use every core already.
+        if self._family != "bow" or len(texts) <= _ROWS_PER_THREAD:
+            return score(0, len(texts))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.concatenate(list(pool.map(score, range(0, len(texts), _ROWS_PER_THREAD))))
+
+
+def _load_model(manifest: Manifest, family: str, name: str) -> Model:
+    folder = manifest.folder
+    if family == "bow":
+        from tweetsift.families.bow.model import BowModel
+
+        return BowModel.load(folder / paths.BOW, name)
+    if family == "lstm":
+        from tweetsift.families.lstm.model import LstmModel
+
+        return LstmModel.load(folder / paths.LSTM)
+    from tweetsift.families.encoder.frozen import FrozenEncoder
+    from tweetsift.families.encoder.head import KernelHead
+    from tweetsift.families.encoder.model import EncoderModel
+
+    head = KernelHead.load(folder / paths.HEADS / f"{name}.safetensors")
+    return EncoderModel(FrozenEncoder(folder / paths.ENCODERS / name), head)
