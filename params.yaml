@@ -34,7 +34,7 @@ clean: # in this order, for each family
     keep_words: [] # stop words to keep
     lemmatize: false
     stem: none # none | porter | snowball
-    whitespace: true # collapse it
+    whitespace: false # collapse it; n-grams ignore it anyway
   lstm:
     mojibake: true
     html: true

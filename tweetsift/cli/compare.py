@@ -39,8 +39,14 @@ def describe(result: dict[str, Any], markdown: bool) -> str:
         for key, values in result["params"].items()
     ]
     models = [
-        [row["model"], row["metric"], f"{row['before']:.4f}", f"{row['after']:.4f}"]
-        + [f"{row['change']:+.4f}", "{:+.4f} to {:+.4f}".format(*row["interval"])]
+        [
+            row["model"],
+            row["metric"],
+            f"{row['before']:.4f}",
+            f"{row['after']:.4f}",
+            f"{row['change']:+.4f}",
+            "{:+.4f} to {:+.4f}".format(*row["interval"]),
+        ]
         for row in result["models"]
     ]
     parts = [

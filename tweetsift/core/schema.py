@@ -70,6 +70,7 @@ class BowCleaning(Cleaning):
     mentions: Literal["keep", "token", "drop"] = "keep"
     lowercase: bool = True
     punctuation: Literal["keep", "separate", "drop"] = "drop"
+    whitespace: bool = False
 
 
 class Clean(Section):

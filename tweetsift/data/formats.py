@@ -162,9 +162,9 @@ def _tabs_are_quoted(lines: Lines) -> bool:
 
 
 def _parse(lines: Lines, delimiter: str, quoted: bool) -> Iterator[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quote = '"' if quoted else None
     reader = csv.reader(
-        lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+        lines, delimiter=delimiter, quotechar=quote, strict=True, skipinitialspace=True
     )
     start = 1
     try:

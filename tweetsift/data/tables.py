@@ -63,7 +63,7 @@ class Table:
         for number, cells in self._rows:
             if len(cells) != width and (len(cells) < width or any(map(str.strip, cells[width:]))):
                 raise TweetsiftError(
-                    f"{self.path}, row {number}: {len(cells)} cells, but the table has {width} columns"
+                    f"{self.path}, row {number}: {len(cells)} cells in a table of {width} columns"
                 )
             if len(cells[text_place]) > MAX_TEXT:
                 raise TweetsiftError(

@@ -49,7 +49,7 @@ def _require_same_rows(before: Predictions, after: Predictions) -> None:
         held_out = len(old.holdout_rows) or len(new.holdout_rows)
         cause = "the data, the hold-out share or the seed" if held_out else "the data"
         raise TweetsiftError(
-            f"the runs were scored on different rows ({len(old):,} and {len(new):,}): {cause} changed"
+            f"the runs scored different rows ({len(old):,} and {len(new):,}): {cause} changed"
         )
     if old.classes != new.classes or not np.array_equal(old.codes, new.codes):
         raise TweetsiftError("the runs were scored against different labels")

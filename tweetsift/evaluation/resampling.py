@@ -18,9 +18,9 @@ class Resampler:
         groups = np.unique(labels.groups, return_inverse=True)[1]
         tallies = np.zeros((groups.max() + 1, 2, 3, len(labels.classes)), np.int32)
         for side, decisions in enumerate((before, after)):
-            np.add.at(tallies, (groups, side, HITS, decisions), decisions == labels.codes)
-            np.add.at(tallies, (groups, side, PREDICTED, decisions), 1)
-            np.add.at(tallies, (groups, side, ACTUAL, labels.codes), 1)
+            np.add.at(tallies[:, side, HITS], (groups, decisions), decisions == labels.codes)
+            np.add.at(tallies[:, side, PREDICTED], (groups, decisions), 1)
+            np.add.at(tallies[:, side, ACTUAL], (groups, labels.codes), 1)
         # Most groups have the same few tallies, so a draw only has to count each kind.
         flat = tallies.reshape(len(tallies), -1)
         as_bytes = flat.view(f"V{flat[0].nbytes}").ravel()

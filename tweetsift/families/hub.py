@@ -49,7 +49,7 @@ def _download(model: str, revision: str, key: str) -> Path:
         return Path(snapshot_download(model, revision=revision, allow_patterns=FILES))
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.HFValidationError):
         raise TweetsiftError(f"{key}: the hub has no open model {model} at {revision}") from None
-    except (errors.LocalEntryNotFoundError, errors.HTTPError, ConnectionError):
+    except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
         raise TweetsiftError(
             f"cannot reach the Hugging Face hub for {model}; `tweetsift recipe offline` runs "
             "without it (encoder_head.enabled: false, sequences.embeddings: random)"

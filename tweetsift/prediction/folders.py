@@ -65,7 +65,7 @@ def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> No
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         workers = max(1, min(len(names), int(ray.cluster_resources().get("CPU", 1))))
         outcomes = ray.data.from_items(names, override_num_blocks=len(names)).map(
-            _Worker,  # type: ignore[arg-type]
+            _Worker,
             fn_constructor_args=worker,
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
             num_cpus=1,

@@ -1,6 +1,5 @@
 """Load a model's members, each with only the libraries that it needs."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
@@ -12,7 +11,7 @@ from tweetsift.core.arrays import Floats
 from tweetsift.prediction.manifest import Manifest
 from tweetsift.text.fingerprint import load_cleaner
 
-_ROWS_PER_THREAD = 5000
+_ROWS_PER_THREAD = 2000
 
 
 class Model(Protocol):
@@ -31,16 +30,21 @@ class Member:
         self._model = _load_model(manifest, self._family, name)
 
     def predict_proba(self, texts: pa.Array, keywords: pa.Array) -> Floats:
-        def score(start: int, count: int = _ROWS_PER_THREAD) -> Floats:
-            cleaned = self._clean(texts.slice(start, count))
-            return self._model.predict_proba(cleaned, keywords.slice(start, count))
-
         # Arrow's and SciPy's kernels each use one core and release the GIL. The other families'
         # runtimes use every core already.
-        if self._family != "bow" or len(texts) <= _ROWS_PER_THREAD:
-            return score(0, len(texts))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return np.concatenate(list(pool.map(score, range(0, len(texts), _ROWS_PER_THREAD))))
+        threads = (
+            min(pa.cpu_count(), len(texts) // _ROWS_PER_THREAD) if self._family == "bow" else 1
+        )
+        size = -(-len(texts) // max(threads, 1))
+
+        def score(start: int) -> Floats:
+            cleaned = self._clean(texts.slice(start, size))
+            return self._model.predict_proba(cleaned, keywords.slice(start, size))
+
+        if threads <= 1:
+            return score(0)
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(score, range(0, len(texts), size))))
 
 
 def _load_model(manifest: Manifest, family: str, name: str) -> Model:

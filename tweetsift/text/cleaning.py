@@ -53,8 +53,12 @@ class Cleaner:
 
 
 def _rule(pattern: str, action: str, token: str = "") -> Rules:
-    replacements = {"token": token, "separate": r" \0 ", "drop": " "}
-    return [] if action == "keep" else [(pattern, replacements[action])]
+    rules = {
+        "token": (pattern, token),
+        "separate": (pattern, r" \0 "),
+        "drop": (f"(?:{pattern})+", " "),
+    }
+    return [] if action == "keep" else [rules[action]]
 
 
 def _replace(texts: pa.Array, rules: Rules) -> pa.Array:

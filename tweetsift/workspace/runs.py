@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from tweetsift.core import paths
 from tweetsift.core.errors import TweetsiftError
@@ -52,7 +53,7 @@ def _committed_run(revision: str) -> Run:
         changed = [key for key in used if key in params and params[key] != used[key]]
         if changed and name not in {"evaluate", "submit"} and not _is_removed(name, params):
             raise TweetsiftError(
-                f"{revision} was committed with stale results: {changed[0]} changed after its last run"
+                f"{revision} has stale results: {changed[0]} changed after its last run"
             )
     file = Path(cache.oid_to_path(hashes[paths.PREDICTIONS.as_posix()]))
     if not file.is_file():

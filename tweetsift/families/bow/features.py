@@ -21,7 +21,7 @@ _KEYWORD_WEIGHT = {"tfidf": 0.3, "counts": 1.0, "binary": 1.0}
 
 
 def frequent_columns(counts: Counts, settings: Vectorizer) -> dict[str, Ints]:
-    kept = {}
+    kept: dict[str, Ints] = {}
     for kind, matrix in counts.items():
         columns = np.flatnonzero(document_frequency(matrix) >= settings.min_df)
         if settings.max_features:
@@ -95,7 +95,7 @@ class Features:
             return holding(np.sign(counts.data)) if self.weighting == "binary" else counts
         values = np.log(counts.data)
         values += 1
-        values *= idf.take(counts.indices)
+        values *= idf[counts.indices]
         norms = np.sqrt(holding(np.square(values)) @ np.ones_like(idf))
         values /= np.repeat(norms, np.diff(counts.indptr))
         return holding(values)

@@ -28,7 +28,7 @@ class Ngrams:
     def count(self, vocabulary: pa.Array) -> sparse.csr_array:
         columns = pc.index_in(self.terms, vocabulary).fill_null(-1).to_numpy()
         known = columns >= 0
-        places = self.holders[known].astype(np.int32), columns[known]
+        places = self.holders[known], columns[known]
         shape = self.holder_count, len(vocabulary)
         return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape)
 
@@ -39,7 +39,8 @@ def word_ngrams(tokens: Tokens, shortest: int, longest: int) -> Ngrams:
     for n in range(shortest, min(longest, len(words)) + 1):
         count = len(words) - n + 1
         in_one_text = rows[:count] == rows[n - 1 :]
-        joined = pc.binary_join_element_wise(*(words.slice(k, count) for k in range(n)), " ")
+        parts = [words.slice(k, count) for k in range(n)]
+        joined = pc.binary_join_element_wise(*parts, " ") if n > 1 else words
         terms.append(joined.filter(in_one_text))
         holders.append(rows[:count][in_one_text])
     return Ngrams(pa.chunked_array(terms, pa.string()), np.concatenate(holders), len(tokens))
@@ -56,7 +57,8 @@ def char_ngrams(words: pa.Array, shortest: int, longest: int) -> Ngrams:
     starts = np.append(np.flatnonzero(starts_character), size).astype(np.int32)
     word_at = np.repeat(np.arange(len(words), dtype=np.int32), lengths)
 
-    terms, holders = [padded.filter(lengths < shortest)], [np.flatnonzero(lengths < shortest)]
+    short = np.flatnonzero(lengths < shortest).astype(np.int32)
+    terms, holders = [padded.take(short)], [short]
     for n in range(shortest, min(longest, lengths.max(initial=0)) + 1):
         # Cutting the same bytes at every nth character, from each of n starts, copies nothing.
         for first in range(n):

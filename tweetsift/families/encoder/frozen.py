@@ -50,4 +50,4 @@ class FrozenEncoder:
                 self._queue.start_async(np.array([tokens[row] for row in rows], np.int32), rows)
                 advance(int(copies[rows].sum()))
             self._queue.wait_all()
-        return np.take(vectors, positions, axis=0)
+        return np.asarray(vectors[positions])

@@ -18,7 +18,7 @@ from tweetsift.progress import tracked
 
 
 def hub_table(folder: Path, dimensions: int) -> Floats:
-    """A transformer's input vectors, cut down to their main directions: the LSTM's cost is in them."""
+    """A transformer's input vectors, cut to their main directions to make the LSTM cheaper."""
     found = hub.read_weights(folder, "word_embeddings.weight")
     if len(found) != 1:
         raise TweetsiftError(f"sequences.model: {folder} has no BERT-like table of token vectors")
@@ -60,7 +60,7 @@ def glove_table(words: list[str], settings: Sequences) -> Floats:
 
 
 def coverage(table: Floats, sequences: Ints) -> dict[str, float]:
-    has_vector = table.any(axis=1)
+    has_vector = np.abs(table).sum(axis=1) > 0
     return {
         "words": round(float(has_vector[FIRST_TOKEN:].mean()), 4),
         "tokens": round(float(has_vector[sequences[sequences > UNKNOWN]].mean()), 4),
@@ -79,7 +79,7 @@ def _glove_file(name: str | None) -> Path:
     matching = [path for path in files if name in {None, path.name, path.as_posix()}]
     if not files:
         raise TweetsiftError(
-            f"put a GloVe .txt, .gz or .zip file in {paths.GLOVE}/; its README says where to get one"
+            f"put a GloVe .txt, .gz or .zip file in {paths.GLOVE}/; its README says where from"
         )
     if len(matching) != 1:
         names = ", ".join(path.name for path in files)

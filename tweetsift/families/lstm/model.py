@@ -87,7 +87,7 @@ def _run_lstm(network: Arrays, name: str, inputs: Floats) -> Floats:
     from_inputs = _dense(network, name, inputs.reshape(-1, width)).reshape(steps, texts, -1)
     # Keras orders the gates: input, forget, candidate, output. All but the candidate are sigmoids,
     # and sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one tanh serves all four.
-    half = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), units)
+    half = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), units)
     outputs = np.zeros((steps + 1, texts, units), np.float32)
     cell = outputs[0]
     for step, gates in enumerate(from_inputs):
