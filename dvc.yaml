@@ -166,6 +166,7 @@ stages:
     deps:
       - data/work/texts.parquet
       - data/work/labels.parquet
+      - data/work/ingest.json
       - data/work/probabilities/bow.parquet
       - data/work/probabilities/lstm.parquet
       - data/work/probabilities/encoder.parquet

@@ -85,7 +85,7 @@ bow:
   classifier: logistic # logistic | ridge | linear_svm | rbf_svm | naive_bayes | boosted_trees | auto
   C: 1.0 # logistic and the SVMs
   penalty: l2 # l2 | l1
-  search_C: false # cross-validate C from a tenth to ten times its value
+  search_C: true # cross-validate C from a tenth to ten times its value
   alpha: 1.0 # ridge and naive_bayes
   trees: 200 # this and the next two: boosted_trees
   depth: 6
@@ -139,14 +139,14 @@ encoders:
 encoder_head: # kernel ridge regression
   enabled: true
   gamma: 1.0
-  alpha: 1.0
-  landmarks: 3000 # more is a little more accurate, and slower
+  alpha: 2.5 # the penalty, for each unit of label noise
+  landmarks: null # null: a quarter of the rows, from 3000 to 8000
 
 ensemble:
   metric: accuracy # accuracy | f1 | recall
   min_precision: 0.9 # for recall
   cascade: true # cheap models answer where they are sure
-  max_loss: 0.001 # what that may cost in the metric
+  max_loss: 0.0005 # what that may cost in the metric
 
 evaluate:
   examples: 10

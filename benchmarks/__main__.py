@@ -9,6 +9,7 @@ from benchmarks.workspace import Bench
 PARTS = {
     "peers": against_peers.run,
     "recipes": recipes.run,
+    "glove-gap": recipes.glove_gap,
     "datasets": scale.datasets,
     "scale": scale.ten_times,
     "streaming": scale.streaming,

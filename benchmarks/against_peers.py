@@ -163,7 +163,7 @@ def _scores_and_reruns(workspace: Workspace, first: Predictions, whole: float) -
 
     workspace.run("tweetsift", "recipe", "ridge-tfidf")
     runs = []
-    for seed in range(1, 16):
+    for seed in range(1, 13):
         workspace.set("seed", seed)
         workspace.run("dvc", "repro", "ensemble")
         runs.append(workspace.predictions())

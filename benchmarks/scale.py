@@ -10,15 +10,14 @@ from tweetsift.core import paths
 
 
 def datasets(bench: Bench) -> None:
-    names = ("sample", "sms", "disaster", "airline", "crisislex", "football")
+    names = ("sample", "disaster", "football")
     _table({name: _measure(bench.workspace(name)) for name in names})
 
 
 def ten_times(bench: Bench) -> None:
-    train, test = bench.work / "train.csv", bench.work / "test.csv"
+    train = bench.work / "train.csv"
     _write(train, _spliced(bench, 76_130, seed=0))
-    _write(test, _spliced(bench, 32_630, seed=1))
-    _table({"disaster x 10": _measure(Workspace(bench.work / "ten-times", [train, test]))})
+    _table({"disaster x 10": _measure(Workspace(bench.work / "ten-times", [train]))})
 
 
 def streaming(bench: Bench) -> None:

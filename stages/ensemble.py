@@ -25,13 +25,16 @@ def main(params: Params) -> None:
     cascades = ensembler.shipped()
     ensembler.predictions(texts).save(paths.PREDICTIONS)
     storage.write_json(paths.ENSEMBLE_SUMMARY, ensembler.summary(cascades["final"]))
+    if shortfall := ensembler.shortfall():
+        print(shortfall)
 
     test_rows = np.arange(len(labels), len(texts))
     answers = cascades["final"].answer_from(rows_of(members, test_rows))
     test = {"id": texts["id"][len(labels) :], "label": pa.array(labels.classes).take(answers.codes)}
     test |= storage.to_columns({"final": answers.probabilities})
     storage.write_table(paths.TEST_PREDICTIONS, pa.table(test))
-    write_manifest(paths.MODELS, labels.classes, cascades)
+    columns = storage.read_json(paths.INGEST_SUMMARY)["columns"]
+    write_manifest(paths.MODELS, labels.classes, columns, cascades)
 
 
 if __name__ == "__main__":

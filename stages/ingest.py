@@ -16,6 +16,7 @@ def main(params: Params) -> None:
     dataset.labels.save(paths.LABELS)
     summary = {
         "sample": Path(params.data.folder) == paths.SAMPLE,
+        "columns": dataset.train.columns[0],
         "dropped": dataset.train.dropped,
         "dropped_from_test": dataset.test.dropped,
     }

@@ -101,7 +101,7 @@ class Bow(Section):
     ] = "logistic"
     C: Positive = 1.0
     penalty: Literal["l2", "l1"] = "l2"
-    search_C: bool = False
+    search_C: bool = True
     alpha: Positive = 1.0
     trees: Count = 200
     depth: Count = 6
@@ -174,15 +174,15 @@ def _shipped_encoders() -> dict[str, Encoder]:
 class EncoderHead(Section):
     enabled: bool = True
     gamma: Positive = 1.0
-    alpha: Positive = 1.0
-    landmarks: Annotated[int, Field(ge=1, le=20000)] = 3000
+    alpha: Positive = 2.5
+    landmarks: Annotated[int, Field(ge=1, le=20000)] | None = None
 
 
 class Ensemble(Section):
     metric: Literal["accuracy", "f1", "recall"] = "accuracy"
     min_precision: Share = 0.9
     cascade: bool = True
-    max_loss: Rate = 0.001
+    max_loss: Rate = 0.0005
 
 
 class Evaluate(Section):

@@ -18,11 +18,15 @@ USUAL_NAMES = {
 }
 _COMPOUND_NAMES = {"text": r"\w+_text", "label": r"\w+_(label|target|class|category|sentiment)"}
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
-_MAX_TITLE_ROWS = 10
+MAX_TITLE_ROWS = 10
 
 
 def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def names_a(role: str, cell: str) -> bool:
+    return bool(re.fullmatch(USUAL_NAMES[role], plain(cell)))
 
 
 def find_header(head: list[Cells], given_names: Collection[str]) -> int | None:
@@ -32,11 +36,19 @@ def find_header(head: list[Cells], given_names: Collection[str]) -> int | None:
     # A title is narrower than the table. Above a single column, only its place gives it away.
     widest = max(filled)
     titles = next(n for n, count in enumerate(filled) if count > 2 or count == widest)
-    for place, row in enumerate(head[: min(titles if widest > 1 else 2, _MAX_TITLE_ROWS) + 1]):
-        names = [plain(cell) for cell in row]
-        if given.intersection(names) or any(re.fullmatch(USUAL_NAMES["text"], n) for n in names):
-            return place
-    if titles <= _MAX_TITLE_ROWS and _heads_a_column(head[titles], head[titles + 1 :]):
+    candidates = []
+    for place, row in enumerate(head[: MAX_TITLE_ROWS + 1]):
+        known = {c for c in row if plain(c) in given or any(names_a(r, c) for r in USUAL_NAMES)}
+        names_text = any(plain(cell) in given or names_a("text", cell) for cell in row)
+        if len(known) > 1 or (names_text and place <= (titles if widest > 1 else 2)):
+            # A title can be a word such as "Tweets", so the most header-like row wins.
+            candidates.append((len(known), filled[place], -place if widest > 1 else place, place))
+    if candidates:
+        return max(candidates)[-1]
+    # pandas gives its index no name.
+    if len(head) > 1 and head[0][0] == "" and all(head[0][1:]) and head[1][0].isdigit():
+        titles = 0
+    if titles <= MAX_TITLE_ROWS and _heads_a_column(head[titles], head[titles + 1 :]):
         return titles
     return None
 
@@ -49,8 +61,8 @@ def _heads_a_column(first: Cells, rest: list[Cells]) -> bool:
         below = {plain(row[place]) for row in rest if place < len(row)} - {""}
         numbers = all(re.fullmatch(r"[\d_]+", value) for value in below)
         labels = len(below) <= len(rest) / 4 and plain(name) not in below
-        usual = any(re.fullmatch(names, plain(name)) for names in USUAL_NAMES.values())
-        if name.strip() and below and (numbers or labels or usual):
+        usual = any(names_a(role, name) for role in USUAL_NAMES)
+        if below and (name.strip() or place == 0) and (numbers or labels or usual):
             return True
     return False
 
@@ -71,8 +83,13 @@ class Layout:
             raise self._choice_needed("text", "one column was given two roles")
         return places
 
-    def has(self, name: str) -> bool:
-        return bool(self._places_of(name))
+    def familiar(self, training_columns: dict[str, str]) -> dict[str, str]:
+        """The training file's columns, bar the label, that are here under the same name."""
+        return {
+            role: name
+            for role, name in training_columns.items()
+            if role != "label" and not name.isdigit() and len(self._places_of(name)) == 1
+        }
 
     def name_of(self, place: int) -> str:
         name = self.names[place]

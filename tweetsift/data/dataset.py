@@ -13,7 +13,7 @@ from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.schema import Data, Split
 from tweetsift.data.folds import deal, find_groups
 from tweetsift.data.labels import HOLDOUT, Labels
-from tweetsift.data.tables import Batch, open_table, strings
+from tweetsift.data.tables import Batch, Table, open_table, strings
 
 MAX_ROWS = 2_000_000
 MAX_CHARACTERS = 400_000_000
@@ -33,6 +33,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.values["text"])
+
+    def note(self, table: Table, places: dict[str, int]) -> None:
+        self.dropped += table.skipped
+        self.columns.append({role: table.layout.name_of(place) for role, place in places.items()})
 
     def add(self, batch: Batch, path: Path) -> None:
         for name, values in batch.items():
@@ -61,6 +65,8 @@ class Dataset:
         if labels.positive is not None:
             lines.append(f"Positive label: {labels.classes[labels.positive]}")
         for part, rows in (("labelled", self.train), ("test", self.test)):
+            choices = (", ".join(map(": ".join, columns.items())) for columns in rows.columns)
+            lines += [f"Columns of the {part} rows: {each}" for each in dict.fromkeys(choices)]
             lines += [
                 f"Dropped from the {part} rows: {n:,} ({why})" for why, n in rows.dropped.items()
             ]
@@ -73,7 +79,7 @@ def load_dataset(data: Data, split: Split, seed: int) -> Dataset:
     for label, path in sources:
         _read_labelled(path, label, data, train)
     if data.test:
-        _read_test(Path(data.folder, data.test), data, test)
+        _read_test(Path(data.folder, data.test), data, train.columns[0], test)
     columns = {name: strings(train.values[name] + test.values[name]) for name in _TEXT_COLUMNS}
     texts = pa.table(columns | {"labelled": np.arange(len(train) + len(test)) < len(train)})
 
@@ -96,12 +102,9 @@ def split_source(entry: str, folder: Path) -> tuple[str | None, Path]:
     )
 
 
-def _wanted(data: Data) -> dict[str, str | None]:
-    return {"text": data.text_column, "id": data.id_column, "keyword": data.keyword_column}
-
-
 def _read_labelled(path: Path, label: str | None, data: Data, rows: Rows) -> None:
-    wanted = _wanted(data) | ({"label": data.label_column} if label is None else {})
+    wanted = {"text": data.text_column, "id": data.id_column, "keyword": data.keyword_column}
+    wanted |= {"label": data.label_column} if label is None else {}
     with open_table(path, data.encoding, wanted.values()) as table:
         places = table.layout.choose(wanted)
         for batch in table.batches(places):
@@ -116,19 +119,27 @@ def _read_labelled(path: Path, label: str | None, data: Data, rows: Rows) -> Non
             rows.dropped.update(filter(None, faults))
             kept = [row for row, fault in enumerate(faults) if not fault]
             rows.add({role: [values[row] for row in kept] for role, values in batch.items()}, path)
-    rows.dropped += table.skipped
-    rows.columns.append({role: table.layout.name_of(place) for role, place in places.items()})
+    rows.note(table, places)
 
 
-def _read_test(path: Path, data: Data, rows: Rows) -> None:
-    # A column's number in the labelled file says nothing about a file that has no labels.
-    named = {role: name for role, name in _wanted(data).items() if name and not name.isdigit()}
-    with open_table(path, data.encoding, named.values()) as table:
-        found = {role: name for role, name in named.items() if table.layout.has(name)}
-        places = table.layout.choose(dict.fromkeys(_TEXT_COLUMNS) | found)
+def _read_test(path: Path, data: Data, like: dict[str, str], rows: Rows) -> None:
+    with open_table(path, data.encoding, like.values()) as table:
+        known = table.layout.familiar(like) or _renumbered(like, table.layout.names)
+        places = table.layout.choose(dict.fromkeys(_TEXT_COLUMNS) | known)
         for batch in table.batches(places):
             rows.add(batch, path)
-    rows.dropped += table.skipped
+    rows.note(table, places)
+
+
+def _renumbered(like: dict[str, str], names: list[str]) -> dict[str, str]:
+    """When neither file has a header, the test file is the labelled one without its label."""
+    if len(names) == 1 or not all(name.isdigit() for name in [*like.values(), *names]):
+        return {}
+    numbers = {role: int(name) for role, name in like.items()}
+    # If it is as wide as the labelled file, its label column is still there.
+    label = numbers.pop("label", len(names) + 1)
+    shifted = len(names) < max(label, *numbers.values())
+    return {role: str(n - (shifted and n > label)) for role, n in numbers.items()}
 
 
 def _tidy(label: str) -> str:
@@ -168,8 +179,11 @@ def _positive(classes: list[str], codes: Ints, asked: str | None) -> int | None:
 def _folds(codes: Ints, groups: Ints, split: Split, seed: int) -> Ints:
     if split.holdout is None:
         return deal(codes, groups, [1.0] * split.folds, seed)
-    fold_share = (1 - split.holdout) / split.folds
-    return deal(codes, groups, [split.holdout] + [fold_share] * split.folds, seed) + HOLDOUT
+    shares = [1 - split.holdout, split.holdout]
+    training = deal(codes, groups, shares, seed, large_first=False) == 0
+    folds = np.full(len(codes), HOLDOUT)
+    folds[training] = deal(codes[training], groups[training], [1.0] * split.folds, seed)
+    return folds
 
 
 def _check_class_sizes(labels: Labels, split: Split, files: str) -> None:

@@ -18,7 +18,9 @@ def find_groups(texts: pa.Array) -> Ints:
     return np.asarray(repeat_keys(texts).dictionary_encode().indices, dtype=np.int64)
 
 
-def deal(labels: Ints, groups: Ints, shares: list[float], seed: int) -> Ints:
+def deal(
+    labels: Ints, groups: Ints, shares: list[float], seed: int, large_first: bool = True
+) -> Ints:
     """Give each row a part, keeping groups whole and each class spread as `shares` asks.
 
     scikit-learn's StratifiedGroupKFold has only equal parts and is slow with many groups.
@@ -28,9 +30,11 @@ def deal(labels: Ints, groups: Ints, shares: list[float], seed: int) -> Ints:
     np.add.at(votes, (group_of_row, labels), 1)
     sizes, majority = votes.sum(axis=1), votes.argmax(axis=1)
 
-    shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    # Large groups go first, so that the small ones can even out what they leave.
-    order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    if large_first:
+        # The small groups can then even out what the large ones leave. A hold-out does without,
+        # or it would get the same large groups whatever the seed.
+        order = order[np.argsort(-sizes[order], kind="stable")]
     fullness = [[0.0] * len(shares) for _ in range(votes.shape[1])]
     part_of_group = np.empty(len(sizes), dtype=np.int64)
     for group, size, label in zip(

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -19,6 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tweetsift.core.errors import TweetsiftError
+from tweetsift.data.columns import MAX_TITLE_ROWS, names_a
 
 # Where a row starts in its file, and its cells.
 Row = tuple[int, list[str]]
@@ -146,16 +147,23 @@ def _find_delimiter(head: list[str], suffix: str) -> str:
     scores = {each: evenness(csv.reader(head, delimiter=each)) for each in _DELIMITERS}
     scores["\t"] = max(scores["\t"], evenness(line.split("\t") for line in head if line.strip()))
     best = max(_DELIMITERS, key=scores.__getitem__)
-    if suffix not in {".csv", ".tsv"} and best != "\t" and scores[best] < 0.9:
-        return _NO_DELIMITER
-    return best if scores[best] else _NO_DELIMITER
+    top = islice(csv.reader(head, delimiter=best), MAX_TITLE_ROWS + 1)
+    headed = any(len(row) > 1 and any(names_a("text", cell) for cell in row) for row in top)
+    sure = headed or (scores[best] >= 0.9 and (best == "\t" or len(head) >= 20))
+    # A few lines of prose can each hold one comma by chance.
+    prose = suffix not in {".csv", ".tsv"} and best != "\t"
+    one_column = any(names_a("text", line) for line in head[:1])
+    return best if scores[best] and (sure or not (prose or one_column)) else _NO_DELIMITER
 
 
 def _tabs_are_quoted(lines: Lines) -> bool:
     """Spreadsheets quote cells in a TSV; other tools leave a text's own quotes bare."""
-    bare = Counter(line.count("\t") for line in lines if line.strip("\r\n"))
+    tabs = (line.count("\t") for line in lines if line.strip("\r\n"))
+    # Lines with no tab above the table are its title.
+    bare = Counter(dropwhile(lambda count: count == 0, tabs))
     try:
-        quoted_rows = sum(1 for row in csv.reader(lines, delimiter="\t", strict=True) if row)
+        widths = (len(row) for row in csv.reader(lines, delimiter="\t", strict=True) if row)
+        quoted_rows = sum(1 for _ in dropwhile(lambda width: width == 1, widths))
     except csv.Error:
         return False
     return len(bare) > 1 or quoted_rows == bare.total()
@@ -185,13 +193,22 @@ def _json_lines(lines: Lines) -> Grid:
                 record = json.loads(line.strip() or "{}", parse_int=str, parse_float=str)
             except (ValueError, RecursionError):
                 record = None
-            if not isinstance(record, dict):
-                raise TweetsiftError(f"{lines.path}, row {number}: not one JSON object to a line")
+            if not isinstance(record, dict) or _holds_whole_columns(record):
+                raise TweetsiftError(
+                    f"{lines.path}, row {number}: not one JSON object to a row "
+                    '(pandas writes that with orient="records", lines=True)'
+                )
             yield number, record
 
     # Writers leave out empty fields, so a column may first appear on any line.
     names = list(dict.fromkeys(name for _, record in records() for name in record))
-    return Grid(((n, _cells(map(record.get, names))) for n, record in records()), names)
+    return Grid(
+        ((n, _cells(map(record.get, names if record else []))) for n, record in records()), names
+    )
+
+
+def _holds_whole_columns(record: dict[str, object]) -> bool:
+    return bool(record) and all(isinstance(value, dict | list) for value in record.values())
 
 
 def _parquet(file: IO[bytes]) -> Grid:
@@ -213,7 +230,7 @@ def _xlsx(file: IO[bytes], path: Path) -> Grid:
     try:
         book = CalamineWorkbook.from_filelike(file)
         shown = [each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(each.name) for each in shown]
+        sheets = [book.get_sheet_by_name(each.name, load_merged_cells=False) for each in shown]
     except CalamineError as error:
         raise TweetsiftError(f"{path} is not a readable xlsx file: {error}") from None
     filled = [sheet for sheet in sheets if sheet.height]
@@ -221,7 +238,7 @@ def _xlsx(file: IO[bytes], path: Path) -> Grid:
         names = ", ".join(sheet.name for sheet in filled)
         raise TweetsiftError(f"{path} has several sheets ({names}); save the one to read by itself")
     rows = filled[0].to_python(skip_empty_area=False) if filled else []
-    return Grid(enumerate(map(_cells, rows), 1))
+    return Grid(enumerate((cells if any(cells) else [] for cells in map(_cells, rows)), 1))
 
 
 def _cells(values: Iterable[object]) -> list[str]:

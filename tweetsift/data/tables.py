@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.data.columns import Layout, find_header
-from tweetsift.data.formats import Grid, Row, open_grid
+from tweetsift.data.formats import Grid, open_grid
 
 MAX_TEXT = 100_000
 _SAMPLE_ROWS = 1000
@@ -23,22 +23,24 @@ class Table:
     def __init__(self, path: Path, grid: Grid, given_names: Collection[str]) -> None:
         self.path = path
         self.skipped: Counter[str] = Counter()
-        rows = self._without_empty(grid.rows)
-        head = list(islice(rows, _SAMPLE_ROWS))
-        names, self._header = grid.names, None
-        if not (head or names):
+        head = list(islice(grid.rows, _SAMPLE_ROWS))
+        filled = [(number, cells) for number, cells in head if any(map(str.strip, cells))]
+        names, self._header, header_number = grid.names, None, 0
+        if not (filled or names):
             raise TweetsiftError(f"{path} is empty")
         if names is None:
-            place = find_header([cells for _, cells in head], given_names)
+            place = find_header([cells for _, cells in filled], given_names)
             if place is None:
-                names = [""] * Counter(len(cells) for _, cells in head).most_common(1)[0][0]
+                names = [""] * Counter(len(cells) for _, cells in filled).most_common(1)[0][0]
             else:
                 self.skipped += Counter({"above the header": place})
-                names = self._header = head[place][1]
-                head = head[place + 1 :]
+                header_number, names = filled[place]
+                self._header = names
+        # A blank record, or a quoted "" in a lone column, is a missing text and not a spacer.
+        self._keeps_blanks = grid.names is not None or len(names) == 1
         numbered = [name.strip() or str(number) for number, name in enumerate(names, 1)]
-        self.layout = Layout(path, numbered, [cells for _, cells in head])
-        self._rows = chain(head, rows)
+        self.layout = Layout(path, numbered, [cells for n, cells in filled if n > header_number])
+        self._rows = chain((row for row in head if row[0] > header_number), grid.rows)
 
     def batches(self, places: dict[str, int]) -> Iterator[Batch]:
         """Each role's column. Without an id column, the rows are numbered from 1."""
@@ -51,16 +53,12 @@ class Table:
             done += len(chunk)
             yield batch
 
-    def _without_empty(self, rows: Iterable[Row]) -> Iterator[Row]:
-        for row in rows:
-            if any(map(str.strip, row[1])):
-                yield row
-            else:
-                self.skipped["empty row"] += 1
-
     def _checked(self, text_place: int) -> Iterator[list[str]]:
         width = len(self.layout.names)
         for number, cells in self._rows:
+            if not (cells and (self._keeps_blanks or any(map(str.strip, cells)))):
+                self.skipped["empty row"] += 1
+                continue
             if len(cells) != width and (len(cells) < width or any(map(str.strip, cells[width:]))):
                 raise TweetsiftError(
                     f"{self.path}, row {number}: {len(cells)} cells in a table of {width} columns"

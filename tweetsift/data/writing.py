@@ -1,7 +1,5 @@
 """Write results as CSV, JSON Lines, Parquet or a table for a terminal."""
 
-import csv
-import io
 import json
 import re
 import shutil
@@ -21,9 +19,17 @@ from tweetsift.core.errors import TweetsiftError
 Batches = Iterable[pa.Table]
 Writer = Callable[[Batches, BinaryIO], None]
 
+# What a spreadsheet would take for a formula, and what among that can call anything.
+_ANY_FORMULA = r"^\s*[-+=@]|^[\t\r]"
+_ACTIVE_FORMULA = r"(?s)^\s*(=|[-+@].*[(|!])"
+
 
 def writer_for(path: Path) -> Writer:
-    writers = {".csv": write_csv, ".jsonl": _write_json_lines, ".parquet": _write_parquet}
+    writers: dict[str, Writer] = {
+        ".csv": write_csv,
+        ".jsonl": _write_json_lines,
+        ".parquet": _write_parquet,
+    }
     if path.suffix.lower() not in writers:
         raise TweetsiftError(f"{path}: the output's name must end in {', '.join(writers)}")
     return writers[path.suffix.lower()]
@@ -35,24 +41,34 @@ def write_file(path: Path, batches: Batches) -> None:
         write(batches, file)
 
 
-def write_csv(batches: Batches, file: BinaryIO) -> None:
+def write_csv(batches: Batches, file: BinaryIO, formula: str = _ANY_FORMULA) -> None:
     for number, batch in enumerate(batches):
-        header = [] if number else [_cells(pa.array(batch.column_names))]
-        text = io.StringIO()
-        rows = zip(*map(_cells, batch.columns), strict=True)
-        csv.writer(text, lineterminator="\n").writerows(chain(header, rows))
-        file.write(text.getvalue().encode())
+        if number == 0:
+            _write_rows([pa.array([name]) for name in batch.column_names], file, formula)
+        _write_rows([column.combine_chunks() for column in batch.columns], file, formula)
         file.flush()
 
 
-def _cells(column: pa.Array) -> list[str]:
-    if pa.types.is_string(column.type):
-        # A spreadsheet would run these as formulas. A number such as -1 is harmless.
-        formula = pc.match_substring_regex(column, r"^\s*[-+=@]|^[\t\r]")
-        number = pc.match_substring_regex(column, r"^[-+]?\d+(\.\d+)?$")
-        quoted = pc.binary_join_element_wise("'", column, "")
-        column = pc.if_else(pc.and_not(formula, number), quoted, column)
-    return list(column.cast(pa.string()).to_pylist())
+def write_submission(path: Path, rows: pa.Table) -> None:
+    """A scorer has to match ids such as -xY3, so only a cell that could run is changed."""
+    with storage.whole(path) as partial, partial.open("wb") as file:
+        write_csv([rows], file, _ACTIVE_FORMULA)
+
+
+def _write_rows(columns: list[pa.Array], file: BinaryIO, formula: str) -> None:
+    # Arrow's own writer quotes every string or none, and Python's leaves a lone CR bare.
+    lines = pc.binary_join_element_wise(*(_cells(column, formula) for column in columns), ",")
+    file.write("".join(f"{line}\n" for line in lines.to_pylist()).encode())
+
+
+def _cells(column: pa.Array, formula: str) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return column.cast(pa.string())
+    number = pc.match_substring_regex(column, r"^[-+]?\d+(\.\d+)?$")
+    runs = pc.and_not(pc.match_substring_regex(column, formula), number)
+    column = pc.if_else(runs, pc.binary_join_element_wise("'", column, ""), column)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(column, r'[",;\t\r\n]'), quoted, column)
 
 
 def _write_json_lines(batches: Batches, file: BinaryIO) -> None:

@@ -11,7 +11,7 @@ from tweetsift.core.schema import Ensemble
 from tweetsift.data.labels import Labels
 from tweetsift.ensemble.cascade import Answers, Cascade
 from tweetsift.ensemble.fitting import fit_cascade, log_loss
-from tweetsift.ensemble.measures import one_hot
+from tweetsift.ensemble.measures import measure, one_hot, tally
 from tweetsift.ensemble.predictions import Predictions
 
 
@@ -64,6 +64,14 @@ class Ensembler:
             ],
             "without_cascade": self._figures(self.cross_fit(self.members, self._uncascaded)),
         }
+
+    def shortfall(self) -> str | None:
+        """A message, if the precision that was asked for does not hold on unseen rows."""
+        truth = one_hot(self.labels.codes[self.scored], len(self.labels.classes))
+        reached = measure("precision", tally(self.final.codes, truth), self.labels.positive)
+        if self.settings.metric != "recall" or reached >= self.settings.min_precision:
+            return None
+        return f"Precision on unseen rows is {reached:.3f}, below ensemble.min_precision"
 
     def cross_fit(self, members: Members, settings: Ensemble) -> Answers:
         splits = self.labels.scoring_splits()

@@ -28,6 +28,7 @@ class Classifier:
         if fast and "fast" not in manifest.cascades:
             raise TweetsiftError(f"{manifest.folder} has only encoders, so it has no fast mode")
         self.classes_ = np.array(manifest.classes)
+        self.training_columns = manifest.columns
         self._manifest = manifest
         self._cascade = manifest.cascades["fast" if fast else "final"]
         self._members: dict[str, Member] = {}

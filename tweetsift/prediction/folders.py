@@ -19,7 +19,7 @@ def score_folder(source: Path, target: Path, options: Options, ray_address: str 
         raise TweetsiftError(f"{source} holds no .parquet file")
     if target.resolve().is_relative_to(source.resolve()):
         raise TweetsiftError(f"{target} is inside the input folder; write somewhere else")
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+    if target.exists() and (not target.is_dir() or any(target.iterdir()) or target.samefile(".")):
         raise TweetsiftError(f"{target} already exists; --output must be a new or empty folder")
     scoring = Scoring(options)
     with storage.whole_folder(target) as partial:
@@ -51,6 +51,8 @@ class _Worker:
 
 
 def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> None:
+    if address == "local":
+        raise TweetsiftError("--ray needs a running cluster; on one machine, leave it out")
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
         import ray
@@ -58,7 +60,7 @@ def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> No
     except ImportError:
         raise TweetsiftError('--ray needs the ray extra: pip install ".[ray]"') from None
     try:
-        ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise TweetsiftError(f"cannot reach a Ray cluster at {address}: {error}") from None
     try:

@@ -20,12 +20,15 @@ def parts_of(member: str) -> list[str]:
     return [paths.CLEANING, {"bow": paths.BOW, "lstm": paths.LSTM}[family]]
 
 
-def write_manifest(folder: Path, classes: list[str], cascades: dict[str, Cascade]) -> None:
+def write_manifest(
+    folder: Path, classes: list[str], columns: dict[str, str], cascades: dict[str, Cascade]
+) -> None:
     parts = {part for member in cascades["final"].tiers[-1].weights for part in parts_of(member)}
     files = [path for part in parts for path in [folder / part, *(folder / part).glob("*")]]
     manifest = {
         "format": FORMAT,
         "classes": classes,
+        "columns": columns,
         "cascades": {name: asdict(cascade) for name, cascade in cascades.items()},
         "files": {
             path.relative_to(folder).as_posix(): {
@@ -33,7 +36,7 @@ def write_manifest(folder: Path, classes: list[str], cascades: dict[str, Cascade
                 "sha256": _digest(path),
             }
             for path in sorted(files)
-            if path.is_file()
+            if path.is_file() and not path.name.startswith(".")
         },
     }
     storage.write_json(folder / paths.MANIFEST, manifest)
@@ -52,6 +55,7 @@ class Manifest:
                     f"format {FORMAT}; upgrade tweetsift"
                 )
             self.classes: list[str] = list(saved["classes"])
+            self.columns: dict[str, str] = dict(saved["columns"])
             self.cascades = {name: Cascade.from_json(c) for name, c in saved["cascades"].items()}
             self._digests = {name: file["sha256"] for name, file in saved["files"].items()}
             sizes = {name: file["bytes"] for name, file in saved["files"].items()}

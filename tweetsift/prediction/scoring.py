@@ -30,8 +30,11 @@ class Scoring:
         self.classifier = Classifier.load(options.model, fast=options.fast)
 
     def read(self, path: Path) -> Iterator[Batch]:
-        with open_table(path, self.options.encoding, self.options.columns.values()) as table:
-            yield from table.batches(table.layout.choose(self.options.columns))
+        asked = {role: name for role, name in self.options.columns.items() if name}
+        trained = self.classifier.training_columns
+        with open_table(path, self.options.encoding, (trained | asked).values()) as table:
+            wanted = self.options.columns | table.layout.familiar(trained) | asked
+            yield from table.batches(table.layout.choose(wanted))
         for reason, count in table.skipped.items():
             print(f"Skipped in {path}: {count:,} ({reason})", file=sys.stderr)
 

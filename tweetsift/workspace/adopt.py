@@ -23,7 +23,8 @@ MAX_UNZIPPED_BYTES = 4 * 2**30
 @dataclass(frozen=True)
 class Source:
     path: Path
-    label: str | None = None
+    label: str | None
+    in_folder: bool = False
 
     @property
     def stem(self) -> str:
@@ -60,8 +61,9 @@ def adopt(arguments: list[str], test: Path | None, options: dict[str, str]) -> s
             **{f"{role}_column": name for role, name in columns.items()},
         }
         _replace_raw(names, edited_params({"data": placed}))
-    chosen = ", ".join(f"{role}: {name}" for role, name in columns.items())
-    return f"Files: {', '.join(names.values())}\nColumns: {chosen}\n{dataset.describe()}"
+    left_out = [source.path.name for source in found if source.path not in names]
+    lines = [f"Files: {', '.join(names.values())}", dataset.describe()]
+    return "\n".join(lines + [f"Not used: {', '.join(left_out)}"] * bool(left_out))
 
 
 def _expand(argument: str, scratch: Path) -> list[Source]:
@@ -73,10 +75,9 @@ def _expand(argument: str, scratch: Path) -> list[Source]:
     if not path.is_dir():
         return [Source(path, label)]
     files = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] not in ".~"]
-    tables = [Source(file, label) for file in files if file.suffix.lower() in SUFFIXES]
-    if any(source.stem == "train" for source in tables):
-        # Kaggle's download, perhaps beside its own zip.
-        return [source for source in tables if source.stem in {"train", "test"}]
+    tables = [
+        Source(file, label, in_folder=True) for file in files if file.suffix.lower() in SUFFIXES
+    ]
     if not tables and len(files) != 1:
         names = ", ".join(file.name for file in files) or "no files"
         raise TweetsiftError(f"{argument} holds {names}; name the file to read")
@@ -107,10 +108,14 @@ def _train_and_test(sources: list[Source], test: Path | None) -> tuple[list[Sour
     """Among several files, Kaggle's names say what each one is."""
     roles = {s: s.stem for s in sources if len(sources) > 1 and s.label is None}
     tests = [source.path for source, role in roles.items() if role == "test"]
+    # Beside a folder's `train` file there may be its own zip, or other splits.
+    beside_train = {s.path.parent for s, role in roles.items() if role == "train" and s.in_folder}
     train = [
         source
         for source in dict.fromkeys(sources)
-        if roles.get(source) not in {"test", "sample_submission"} and source.path != test
+        if roles.get(source) not in {"test", "sample_submission"}
+        and source.path != test
+        and not (source.in_folder and source.path.parent in beside_train and source.stem != "train")
     ]
     if not train or (len(tests) > 1 and test is None):
         raise TweetsiftError(

@@ -13,6 +13,8 @@ from tweetsift.families.encoder.head import CHUNK_ROWS, KernelHead
 
 Heads = dict[str, KernelHead]
 
+_LANDMARKS = 3000, 8000
+
 
 def train_heads(
     vectors: dict[str, Floats], labels: Labels, settings: EncoderHead, seed: int
@@ -32,7 +34,8 @@ def train_heads(
 def fit_head(vectors: Floats, labels: Labels, settings: EncoderHead, seed: int) -> KernelHead:
     """Kernel ridge regression through a sample of landmarks, so that time is linear in the rows."""
     one_of_each_group = np.unique(labels.groups, return_index=True)[1]
-    chosen = np.random.default_rng(seed).permutation(one_of_each_group)[: settings.landmarks]
+    count = settings.landmarks or np.clip(len(vectors) // 4, *_LANDMARKS)
+    chosen = np.random.default_rng(seed).permutation(one_of_each_group)[:count]
     sample = vectors[chosen].astype(np.float32)
     spread = sample.std(axis=0)
     targets = np.eye(len(labels.classes))[labels.codes]
@@ -46,13 +49,26 @@ def fit_head(vectors: Floats, labels: Labels, settings: EncoderHead, seed: int) 
         bias=targets.mean(axis=0),
     )
     landmarks = head.on_sphere(sample)
-    system = settings.alpha * head.nearness(landmarks, landmarks).astype(np.float64)
-    # Landmarks that the encoder cannot tell apart would make the system singular.
-    system[np.diag_indices_from(system)] += 1e-3 * settings.alpha
+    products = np.zeros((len(landmarks), len(landmarks)))
     moments = np.zeros((len(landmarks), targets.shape[1]))
     for start in range(0, len(vectors), CHUNK_ROWS):
         rows = slice(start, start + CHUNK_ROWS)
         near = head.nearness(head.on_sphere(vectors[rows]), landmarks).astype(np.float64)
-        system += near.T @ near
+        products += near.T @ near
         moments += near.T @ (targets[rows] - head.bias)
-    return replace(head, weights=linalg.cho_solve(linalg.cho_factor(system), moments))
+    roughness = head.nearness(landmarks, landmarks)
+    # Landmarks that the encoder cannot tell apart would make the system singular.
+    roughness[np.diag_indices_from(roughness)] += 1e-3
+
+    def solve(penalty: float) -> Floats:
+        factor = linalg.cho_factor(
+            products + penalty * roughness, overwrite_a=True, check_finite=False
+        )
+        return np.asarray(linalg.cho_solve(factor, moments, check_finite=False))
+
+    # The best penalty follows the noise in the labels, which a first fit estimates.
+    first = solve(1.0)
+    explained = np.sum(first * (2 * moments - products @ first)) / np.sum(
+        (targets - head.bias) ** 2
+    )
+    return replace(head, weights=solve(settings.alpha * max(1 - float(explained), 0.02)))

@@ -1,0 +1,63 @@
+import pytest
+from imports import ROOT
+
+from tweetsift import TweetsiftError
+from tweetsift.core.params import load_params, read_yaml
+from tweetsift.core.schema import Params
+from tweetsift.workspace.settings import apply_recipe, list_recipes
+
+SHIPPED = (ROOT / "params.yaml").read_text(encoding="utf-8")
+
+
+def load(tmp_path, old, new):
+    assert old in SHIPPED
+    (tmp_path / "params.yaml").write_text(SHIPPED.replace(old, new, 1), encoding="utf-8")
+    return load_params(tmp_path / "params.yaml")
+
+
+def test_the_default_recipe_writes_every_setting(new):
+    assert read_yaml(new / "params.yaml") == Params().model_dump()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("min_df:", "mindf:", r"unknown key vectorizer\.mindf; the valid keys are .*min_df"),
+        ("prefix:", "prefx:", r"unknown key encoders\.e5\.prefx; .*prefix"),
+        ("stem: none", "stem: porta", r"clean\.bow\.stem is 'porta'.*'porter' or 'snowball'"),
+        ("folds: 5", "folds: 1", r"split\.folds is 1.*greater than or equal to 2"),
+        ("html: true", "html: no", r"clean\.bow\.html is 'no'.*boolean"),
+        ("word_ngrams: [1, 2]", "word_ngrams: [2, 1]", r"word_ngrams.*shortest length first"),
+        ("tokens: subword", "tokens: word", r"sequences: embeddings: hub needs tokens: subword"),
+        ("seed: 1", "seed: [1", r"line \d+: not valid YAML"),
+    ],
+)
+def test_a_mistake_gets_one_line_with_the_key_and_the_choices(tmp_path, old, new, message):
+    with pytest.raises(TweetsiftError, match=message) as raised:
+        load(tmp_path, old, new)
+    assert "\n" not in str(raised.value)
+
+
+def test_numbers_are_read_as_dvc_reads_them(tmp_path):
+    assert load(tmp_path, "C: 1.0", "C: 1e-3").bow.C == 0.001
+    assert load(tmp_path, "positive_label: null", "positive_label: 0").data.positive_label == "0"
+
+
+def test_a_recipe_keeps_comments_and_data_and_forgets_the_recipe_before(new, monkeypatch):
+    monkeypatch.chdir(new.folder)
+    new.set({"data.text_column": "tweet", "seed": 7})
+    start = (new / "params.yaml").read_text()
+    for name in list_recipes():
+        (new / "params.yaml").write_text(start)
+        apply_recipe(name)
+        direct = load_params()
+        apply_recipe("glove-lstm")
+        apply_recipe("svc-counts")
+        apply_recipe(name)
+        assert load_params() == direct
+        assert (direct.data.text_column, direct.seed) == ("tweet", 7)
+        assert (new / "params.yaml").read_text().count("#") == start.count("#")
+
+
+def test_an_unknown_recipe_lists_the_real_ones(new):
+    assert "svc-counts" in new.refusal("tweetsift", "recipe", "svm")
