@@ -105,6 +105,12 @@ def test_a_bad_file_leaves_the_previous_data_and_params(new, rows, message):
     assert [path.read_bytes() for path in kept] == before
 
 
+def test_a_label_that_the_locale_cannot_show(new):
+    source = write_csv(new / "a.csv", [HEADER, *rows_labelled("sí", "no")])
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert r"s\xed: 6" in new.run("tweetsift", "data", source, env=ascii_only)
+
+
 def test_files_put_in_data_raw_by_hand_are_not_lost(new):
     (new / "data/raw").mkdir()
     (new / "data/raw/only-copy.csv").write_text("precious")

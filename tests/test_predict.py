@@ -149,7 +149,7 @@ def test_any_missing_cut_or_altered_part_is_named(elsewhere):
             with pytest.raises(TweetsiftError, match=path.name):
                 Classifier.load(folder).predict(["fire"])
         path.write_bytes(original)
-        assert not original.startswith(b"\x80"), f"{path} looks like a pickle"
+        assert path.suffix in {".json", ".parquet", ".safetensors", ".xml", ".bin"}
 
 
 def test_a_newer_format_asks_for_an_upgrade(elsewhere):

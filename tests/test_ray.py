@@ -31,12 +31,13 @@ def cluster(tmp_path):
         # reporting off.
         (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
         env = LOOPBACK_ONLY | {"PYTHONUNBUFFERED": "1", "HOME": str(tmp_path)}
+        Workspace(tmp_path).run("ray", "get-auth-token", "--generate", env=env)
         with Workspace(tmp_path).start(
             *command, env=env, stderr=subprocess.STDOUT, start_new_session=True
         ) as head:
             try:
                 assert any("Ray runtime started" in line for line in head.stdout)
-                yield f"127.0.0.1:{port}", psutil.Process(head.pid)
+                yield f"127.0.0.1:{port}", psutil.Process(head.pid), env
             finally:
                 os.killpg(head.pid, signal.SIGKILL)
 
@@ -54,7 +55,7 @@ def kill_a_busy_worker(head, folder):
 
 
 def test_ray_equals_one_process_even_when_a_worker_is_killed(finished, cluster, tmp_path):
-    address, head = cluster
+    address, head, env = cluster
     here = Workspace(tmp_path)
     (here / "in").mkdir()
     for part in range(6):
@@ -62,7 +63,7 @@ def test_ray_equals_one_process_even_when_a_worker_is_killed(finished, cluster, 
         pd.DataFrame({"text": texts}).to_parquet(here / f"in/part-{part}.parquet")
     predict = "tweetsift", "predict", "in", "--model", finished / "models", "--output"
     here.run(*predict, "single")
-    with here.start(*predict, "ray", "--ray", address, env=LOOPBACK_ONLY) as process:
+    with here.start(*predict, "ray", "--ray", address, env=env) as process:
         kill_a_busy_worker(head, tmp_path)
         _, errors = process.communicate()
     assert process.returncode == 0, errors

@@ -42,6 +42,7 @@ def test_a_colleague_pulls_and_has_nothing_to_run(trained, tmp_path, request, re
     trained.run("dvc", "remote", "add", "--default", "team", url)
     if remote == "s3":
         trained.run("dvc", "remote", "modify", "team", "endpointurl", request.getfixturevalue("s3"))
+    trained.commit()
     trained.set({"bow.C": 3.0})
     trained.repro()
     trained.commit()

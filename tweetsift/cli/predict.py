@@ -34,10 +34,12 @@ def main(arguments: Namespace) -> None:
     scoring = Scoring(options)
     if source:
         batches = scoring.read(source)
+    elif arguments.text:
+        # Under LC_ALL=C, Python can hand over a UTF-8 argument as escaped bytes.
+        typed = (text.encode(errors="surrogateescape") for text in arguments.text)
+        batches = numbered(text.decode(errors="replace") for text in typed)
     else:
-        batches = (
-            numbered(arguments.text) if arguments.text else _standard_input(arguments.encoding)
-        )
+        batches = _standard_input(arguments.encoding)
     if output:
         writing.write_file(output, scoring.score(batches))
     elif sys.stdout.isatty():

@@ -1,5 +1,6 @@
 """The errors that users see as one line, with no traceback."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ class TweetsiftError(Exception):
 
 @contextmanager
 def one_line_errors() -> Iterator[None]:
+    # A label or a tweet that the locale cannot show is no reason to fail.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except TweetsiftError as error:
