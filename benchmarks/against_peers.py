@@ -44,6 +44,8 @@ def run(bench: Bench) -> None:
     _prediction_speed(bench, workspace, texts)
     _cold_start(workspace)
     _scores_and_reruns(workspace, predictions, whole)
+    _capped_at_avx2(workspace)
+    _against_ridge(workspace, predictions)
 
 
 def _peer(bench: Bench, script: str, *arguments: str) -> Any:
@@ -154,13 +156,18 @@ def _scores_and_reruns(workspace: Workspace, first: Predictions, whole: float) -
     show("`compare` calls reseeded default runs different", checks.called_different(runs))
 
     workspace.set("seed", 1)
+
+
+def _capped_at_avx2(workspace: Workspace) -> None:
     workspace.repro()
-    capped = workspace.run(
-        "dvc", "repro", "--force", "--downstream", "embed", ONEDNN_MAX_CPU_ISA="AVX2"
-    )
+    # OpenVINO and the oneDNN inside it have a cap each, and fail if the two disagree.
+    caps = {"OV_CPU_MAX_ISA": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+    capped = workspace.run("dvc", "repro", "--force", "--downstream", "embed", **caps)
     embedding = sum(s for name, s in capped.stage_seconds.items() if name.startswith("embed"))
     show("capped at AVX2", f"embed {embedding:.0f} s, `encoder` {workspace.accuracy('encoder')}")
 
+
+def _against_ridge(workspace: Workspace, first: Predictions) -> None:
     workspace.run("tweetsift", "recipe", "ridge-tfidf")
     runs = []
     for seed in range(1, 13):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.workspace import Bench, Workspace, heading, show
 from tweetsift.core import paths
+from tweetsift.core.schema import Params
 
 
 def datasets(bench: Bench) -> None:
@@ -17,7 +18,9 @@ def datasets(bench: Bench) -> None:
 def ten_times(bench: Bench) -> None:
     train = bench.work / "train.csv"
     _write(train, _spliced(bench, 76_130, seed=0))
-    _table({"disaster x 10": _measure(Workspace(bench.work / "ten-times", [train]))})
+    workspace = Workspace(bench.work / "ten-times", [train])
+    workspace.set("encoders", {"e5": Params().encoders["e5"].model_dump()})
+    _table({"disaster x 10, e5 only": _measure(workspace)})
 
 
 def streaming(bench: Bench) -> None:
