@@ -52,6 +52,12 @@ def test_the_cascade_spares_the_encoder_within_its_allowed_loss():
     )
 
 
+def test_the_cascade_is_cautious_with_few_rows():
+    members, labels = simulate(rows=600, bow_a=1, lstm_a=1, encoder_a=3)
+    whole = figure("accuracy", members, labels, cascade=False)
+    assert figure("accuracy", members, labels) >= whole - 0.002
+
+
 def test_the_decision_rule_follows_the_metric():
     members, labels = simulate(share=0.1, bow_a=1)
     assert figure("f1", members, labels, metric="f1") > figure("f1", members, labels) + 0.05

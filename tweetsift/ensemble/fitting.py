@@ -11,6 +11,8 @@ from tweetsift.ensemble.measures import measure, one_hot, tally
 
 # Keeps the weights finite when a member makes no mistake.
 _WEIGHT_PENALTY = 0.1
+# A few rows cannot show a loss of one in a thousand, so with fewer a tier must be surer.
+_ROWS_TO_TRUST_A_THRESHOLD = 4000
 # Ties go to the earliest, which changes the plain rule least.
 _CLASS_WEIGHTS = np.exp(sorted(np.arange(-8, 8.01, 0.05), key=abs))
 
@@ -115,6 +117,7 @@ def _thresholds(
             middle = (too_low + enough) / 2
             loss = full - figures(np.where(waiting & (certainty >= middle), early, codes))
             too_low, enough = (too_low, middle) if loss.max() <= allowed else (middle, enough)
+        enough = 1 - (1 - enough) * min(1, len(codes) / _ROWS_TO_TRUST_A_THRESHOLD)
         codes = np.where(waiting & (certainty >= enough), early, codes)
         waiting &= certainty < enough
         sure_at.append(enough)

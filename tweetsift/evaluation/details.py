@@ -49,5 +49,5 @@ def _intervals(predictions: Predictions, model: str) -> dict[str, list[float]]:
 
 def _rounded(figures: Figures) -> Figures:
     return {
-        name: None if value is None else float(f"{value:.4g}") for name, value in figures.items()
+        name: None if value is None else float(f"{value:.6g}") for name, value in figures.items()
     }
