@@ -19,6 +19,7 @@ def ten_times(bench: Bench) -> None:
     train = bench.work / "train.csv"
     _write(train, _spliced(bench, 76_130, seed=0))
     workspace = Workspace(bench.work / "ten-times", [train])
+    # A second encoder would show no other growth, and would more than double the wait.
     workspace.set("encoders", {"e5": Params().encoders["e5"].model_dump()})
     _table({"disaster x 10, e5 only": _measure(workspace)})
 
