@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install repro test lint
+.PHONY: install repro test test-slow lint
 
 install: .venv/installed
 
@@ -10,7 +10,10 @@ repro: .venv/installed
 	"$(BIN)/dvc" repro
 
 test: .venv/installed-dev
-	"$(BIN)/pytest" --numprocesses 2 --dist loadfile
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile -m "not slow"
+
+test-slow: .venv/installed-dev
+	"$(BIN)/pytest" -m slow
 
 lint: .venv/installed-dev
 	"$(BIN)/ruff" check

@@ -103,7 +103,7 @@ sequences:
 
 lstm:
   enabled: true
-  train_embeddings: false
+  train_embeddings: false # random ones are always trained
   layers: [48]
   bidirectional: true
   pooling: max # last | mean | max
@@ -126,6 +126,7 @@ encoders:
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
     prefix: 'query: '
     layers: [9, 12] # mean-pooled and joined; null for the last
+    token_layers: [] # each gets a token head
     length: 128
     precision: int8 # int8 | float32
   mpnet:
@@ -133,6 +134,7 @@ encoders:
     revision: e8c3b32edf5434bc2275fc9bab85f82640a19130
     prefix: ''
     layers: [8, 12]
+    token_layers: []
     length: 128
     precision: int8
 
@@ -142,11 +144,20 @@ encoder_head: # kernel ridge regression
   alpha: 2.5 # the penalty, for each unit of label noise
   landmarks: null # null: a quarter of the rows, from 3000 to 8000
 
+token_head: # a small network on each token's vector
+  units: 256
+  input_dropout: 0.2
+  dropout: 0.3
+  learning_rate: 0.002
+  epochs: null # null: from 3 for many rows to 20 for few
+
 ensemble:
-  metric: accuracy # accuracy | f1 | recall
+  metric: auto # auto | accuracy | f1 | recall; auto is accuracy for balanced classes, else f1
+  recall_label: null # for recall: the class to find; null is the positive label
   min_precision: 0.9 # for recall
+  class_weights: {} # such as {urgent: 3}, to give that label at a third of the usual odds
   cascade: true # cheap models answer where they are sure
-  max_loss: 0.0005 # what that may cost in the metric
+  max_loss: 0.001 # what that may cost in the metric
 
 evaluate:
   examples: 10

@@ -15,7 +15,7 @@ from benchmarks import checks
 from benchmarks.workspace import Bench, Workspace, heading, show
 from tweetsift import Classifier
 from tweetsift.core import paths, storage
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.comparison import compare
 from tweetsift.evaluation.resampling import Resampler
 

@@ -7,16 +7,16 @@ import pyarrow as pa
 
 from benchmarks.workspace import Workspace
 from tweetsift.core import paths, storage
-from tweetsift.core.params import load_params
-from tweetsift.data.folds import deal
-from tweetsift.data.labels import Labels
+from tweetsift.core.dealing import deal
+from tweetsift.core.labels import Labels
+from tweetsift.core.predictions import Predictions
 from tweetsift.ensemble.crossfit import rows_of
 from tweetsift.ensemble.fitting import fit_cascade
-from tweetsift.ensemble.predictions import Predictions
 from tweetsift.evaluation.comparison import compare
 from tweetsift.evaluation.resampling import Resampler
 from tweetsift.families.bow.ngrams import Vocabulary, load_counts
 from tweetsift.families.bow.training import train_bow
+from tweetsift.workspace.params import load_params
 
 # The shipped settings were chosen without the fifth of the groups that this seed deals out.
 SET_ASIDE_SEED = 2027

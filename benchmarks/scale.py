@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.workspace import Bench, Workspace, heading, show
 from tweetsift.core import paths
-from tweetsift.core.schema import Params
+from tweetsift.workspace.params import Params
 
 
 def datasets(bench: Bench) -> None:

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from tweetsift.core import paths, storage
-from tweetsift.core.params import read_yaml
-from tweetsift.data.tables import open_table
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
+from tweetsift.files.tables import open_table
 from tweetsift.workspace.init import create_workspace
+from tweetsift.workspace.params import read_yaml
 from tweetsift.workspace.settings import edited_params
 from tweetsift.workspace.tools import environment
 

@@ -1,1 +1,2 @@
 # The shipped settings: bag of words, an LSTM and two frozen transformers, stacked
+families: [bow, lstm, encoder]

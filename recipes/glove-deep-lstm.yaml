@@ -1,4 +1,5 @@
 # ridge-tfidf's cleaning, GloVe and five stacked LSTMs (needs a file in data/glove)
+families: [lstm]
 clean:
   lstm:
     {urls: drop, mentions: keep, emoji: drop, contractions: true, lowercase: true,
@@ -8,5 +9,3 @@ lstm:
   {layers: [64, 64, 64, 64, 32], bidirectional: false, pooling: last, dense: [32],
    spatial_dropout: 0.1, dropout: 0.2, learning_rate: 0.002, learning_rate_decay: 0.9, epochs: 20,
    patience: 3, tolerance: 0.0, validation_share: 0.1}
-bow: {enabled: false}
-encoder_head: {enabled: false}

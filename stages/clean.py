@@ -3,22 +3,21 @@
 import pyarrow as pa
 
 from tweetsift.core import paths, storage
-from tweetsift.core.errors import one_line_errors
-from tweetsift.core.params import load_params
-from tweetsift.core.schema import Params
 from tweetsift.text.cleaning import Cleaner
-from tweetsift.text.fingerprint import save_cleaners
+from tweetsift.text.probes import describe_cleaner
+from tweetsift.text.steps import Steps
+from tweetsift.workspace.params import Params
+from tweetsift.workspace.stage import run_stage
 
 
 def main(params: Params) -> None:
-    texts = storage.read_table(paths.TEXTS)
-    cleaners = {family: Cleaner(settings) for family, settings in params.clean}
+    texts = storage.read_column(paths.TEXTS, "text")
+    cleaners = {family: Cleaner(Steps(**dict(settings))) for family, settings in params.clean}
     for family, clean in cleaners.items():
-        columns = {"text": clean(storage.column(texts, "text")), "labelled": texts["labelled"]}
-        storage.write_table(paths.cleaned(family), pa.table(columns))
-    save_cleaners(paths.MODELS / paths.CLEANING, cleaners)
+        storage.write_table(paths.cleaned(family), pa.table({"text": clean(texts)}))
+    described = {family: describe_cleaner(cleaner) for family, cleaner in cleaners.items()}
+    storage.write_json(paths.CLEANING, described)
 
 
 if __name__ == "__main__":
-    with one_line_errors():
-        main(load_params())
+    run_stage(main)

@@ -3,16 +3,15 @@
 import json
 
 from tweetsift.core import paths, storage
-from tweetsift.core.errors import one_line_errors
-from tweetsift.core.params import load_params
-from tweetsift.core.schema import Params
-from tweetsift.data.labels import Labels
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.labels import Labels
+from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation import curves, statistics
 from tweetsift.evaluation.details import confusion_points, details
 from tweetsift.evaluation.mistakes import find_mistakes, heaviest_words
 from tweetsift.evaluation.profile import profile
 from tweetsift.evaluation.report import render_report
+from tweetsift.workspace.params import Params
+from tweetsift.workspace.stage import run_stage
 
 SAMPLE_NOTICE = (
     "These scores are on the model-written, model-labelled sample. "
@@ -30,6 +29,7 @@ def main(params: Params) -> None:
         "confusion": confusion_points(predictions),
         "learning_curve": curves.learning_curve(storage.read_json(paths.LEARNING_CURVE)),
     }
+    texts, labels = storage.read_table(paths.TEXTS), Labels.load(paths.LABELS)
     examples = params.evaluate.examples
     report = render_report(
         scores=scores,
@@ -38,7 +38,7 @@ def main(params: Params) -> None:
         by_threshold=curves.by_threshold(predictions),
         words=heaviest_words(predictions, params.evaluate.top_tokens),
         mistakes=find_mistakes(predictions, examples),
-        data=profile(storage.read_table(paths.TEXTS), Labels.load(paths.LABELS), examples),
+        data=profile(texts, storage.read_table(paths.TEST_ROWS), labels, examples),
         ingest=ingest,
         ensemble=ensemble,
         glove=glove,
@@ -60,5 +60,4 @@ def main(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    with one_line_errors():
-        main(load_params())
+    run_stage(main)

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from tweetsift.core import paths, storage
-from tweetsift.core.errors import one_line_errors
-from tweetsift.core.params import load_params
-from tweetsift.core.schema import Params
 from tweetsift.data.dataset import load_dataset
+from tweetsift.workspace.params import Params
+from tweetsift.workspace.stage import run_stage
 
 
 def main(params: Params) -> None:
@@ -14,9 +13,11 @@ def main(params: Params) -> None:
     print(dataset.describe())
     storage.write_table(paths.TEXTS, dataset.texts)
     dataset.labels.save(paths.LABELS)
+    storage.write_table(paths.TEST_ROWS, dataset.test_rows)
+    storage.write_table(paths.UNLABELLED, dataset.texts[:0])
+    storage.write_json(paths.COLUMNS, dataset.train.columns[0])
     summary = {
         "sample": Path(params.data.folder) == paths.SAMPLE,
-        "columns": dataset.train.columns[0],
         "dropped": dataset.train.dropped,
         "dropped_from_test": dataset.test.dropped,
     }
@@ -24,5 +25,4 @@ def main(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    with one_line_errors():
-        main(load_params())
+    run_stage(main)

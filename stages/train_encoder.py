@@ -1,45 +1,42 @@
-"""Cross-validate a head on each encoder's vectors, then refit it on every labelled row."""
+"""Cross-validate the heads on each encoder's vectors."""
 
 from tweetsift.core import paths, storage
-from tweetsift.core.errors import one_line_errors
-from tweetsift.core.params import load_params
-from tweetsift.core.schema import Params
-from tweetsift.data.labels import Labels
+from tweetsift.core.cache import TextCache
+from tweetsift.core.labels import Labels
+from tweetsift.core.members import enlist
+from tweetsift.families.common.member import Texts
+from tweetsift.families.encoder.layout import ENCODERS, HEADS
+from tweetsift.workspace.params import Params
+from tweetsift.workspace.stage import run_stage
 
 
 def main(params: Params) -> None:
     remove_leftovers(params)
     if not params.encoder_head.enabled:
-        storage.mark_idle(paths.MODELS / paths.HEADS, paths.probabilities("encoder"))
+        storage.mark_idle(paths.MODELS / HEADS, paths.members("encoder"))
         return
-    from tweetsift.families.encoder.training import train_heads
+    from tweetsift.families.encoder.training import HeadTraining
 
-    # The cascade asks its members in this order.
-    vectors = {
-        name: storage.read_matrices(paths.VECTORS / f"{name}.parquet")["vector"]
-        for name in sorted(params.encoders, key=cost)
-    }
-    heads, members = train_heads(
-        vectors, Labels.load(paths.LABELS), params.encoder_head, params.seed
-    )
-    with storage.whole_folder(paths.MODELS / paths.HEADS) as folder:
-        for name, head in heads.items():
-            head.save(folder / f"{name}.safetensors")
-    storage.write_matrices(paths.probabilities("encoder"), members)
-
-
-def cost(name: str) -> int:
-    return int(storage.read_json(paths.MODELS / paths.ENCODERS / name / "encoder.json")["cost"])
+    cleaned = storage.read_column(paths.cleaned("encoder"), "text")
+    texts = Texts.without_keywords(cleaned, TextCache.of_workspace())
+    training = HeadTraining(texts, Labels.load(paths.LABELS), params.seed)
+    for name, encoder in params.encoders.items():
+        vectors = storage.read_matrices(paths.VECTORS / f"{name}.parquet")["vector"]
+        training.add_kernel_heads(name, vectors, params.encoder_head)
+        for layer in encoder.token_layers:
+            training.add_token_head(name, layer, params.token_head)
+    for model in training.models:
+        model.save(paths.MODELS)
+    enlist("encoder", {model.name: model.record() for model in training.models}, training.scores)
 
 
 def remove_leftovers(params: Params) -> None:
     """DVC keeps the outputs of an encoder that left params.yaml, and would hash them as inputs."""
-    for folder in (paths.VECTORS, paths.MODELS / paths.ENCODERS):
+    for folder in (paths.VECTORS, paths.MODELS / ENCODERS):
         for path in folder.iterdir():
             if path.stem not in params.encoders:
                 storage.remove(path)
 
 
 if __name__ == "__main__":
-    with one_line_errors():
-        main(load_params())
+    run_stage(main)

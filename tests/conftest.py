@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from tweetsift.workspace.init import create_workspace
 
+os.environ["DVC_NO_ANALYTICS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -15,9 +16,7 @@ settings.load_profile("seeded")
 def _new(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new")
     create_workspace(folder)
-    workspace = Workspace(folder)
-    workspace.run("python", "-m", "compileall", "-q", ".")
-    return workspace
+    return Workspace(folder)
 
 
 @pytest.fixture(scope="session")

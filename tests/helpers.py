@@ -1,24 +1,34 @@
 """Workspaces that tests drive as a user would, and a transformer small enough to build at once."""
 
 import csv
+import io
 import json
 import re
 import shutil
 import subprocess
+import sys
 from collections import Counter
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from importlib import import_module
+from unittest.mock import patch
 
 import numpy as np
+import pyarrow as pa
+from dvc.repo import Repo
 from imports import ROOT
 from safetensors.numpy import save_file
 
-from tweetsift.core.params import read_yaml
-from tweetsift.data.folds import deal
-from tweetsift.data.labels import Labels
+from tweetsift.cli.main import main
+from tweetsift.core.dealing import deal
+from tweetsift.core.labels import Labels
+from tweetsift.core.task import OneLabel
+from tweetsift.workspace.params import read_yaml
 from tweetsift.workspace.settings import edited_params
+from tweetsift.workspace.stage import run_watched
 from tweetsift.workspace.tools import environment
 
 ODD_TEXTS = ["", "NA", "null", "!!!", "http://t.co/abc123", "🔥🔥🌊"]
-TINY = {"model": "data/encoders/tiny", "layers": [1, 2]}
+TINY = {"model": "data/encoders/tiny", "layers": [1, 2], "token_layers": [1]}
 QUICK = {
     "split.folds": 3,
     "bow.search_C": False,
@@ -28,6 +38,9 @@ QUICK = {
     "lstm.epochs": 2,
     "encoders": {"tiny": TINY},
     "encoder_head.landmarks": 100,
+    "token_head.units": 16,
+    "token_head.epochs": 3,
+    "token_head.learning_rate": 0.02,
 }
 BOW_ONLY = {"lstm.enabled": False, "encoder_head.enabled": False}
 IDENTITY = {
@@ -56,8 +69,9 @@ CODES = np.array([int(row["target"]) for row in SAMPLE])
 def labels_for(codes, groups=None, folds=3):
     groups = np.arange(len(codes)) if groups is None else groups
     classes = [str(code) for code in range(codes.max() + 1)]
-    positive = 1 if len(classes) == 2 else None
-    return Labels(classes, positive, codes, groups, deal(codes, groups, [1.0] * folds, seed=0))
+    task = OneLabel(classes, 1 if len(classes) == 2 else None)
+    folds = deal(codes, groups, [1.0] * folds, seed=0)
+    return Labels(task, task.from_codes(pa.array(codes)), groups, groups, folds)
 
 
 class Workspace:
@@ -79,10 +93,32 @@ class Workspace:
             **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options,
         )
 
-    def attempt(self, *command, stdin="", env=None):
-        with self.start(*command, env=env) as process:
-            output, errors = process.communicate(stdin)
+    def attempt(self, *command, **options):
+        """A tweetsift command runs in this process, unless it is given `stdin` or `env`."""
+        if command[0] == "tweetsift" and not options:
+            return self._attempt_here(command)
+        with self.start(*command, env=options.get("env")) as process:
+            output, errors = process.communicate(options.get("stdin", ""))
         return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+    def _attempt_here(self, command):
+        output, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
+        code = 0
+        with (
+            chdir(self.folder),
+            redirect_stdout(output),
+            redirect_stderr(errors),
+            patch.object(sys, "argv", list(map(str, command))),
+        ):
+            try:
+                main()
+            except SystemExit as stop:
+                code = stop.code
+                if isinstance(code, str):
+                    print(code, file=sys.stderr)
+                    code = 1
+        streams = (stream.detach().getvalue().decode() for stream in (output, errors))
+        return subprocess.CompletedProcess(command, code, *streams)
 
     def run(self, *command, **options):
         done = self.attempt(*command, **options)
@@ -97,12 +133,31 @@ class Workspace:
         assert line.startswith("error: ")
         return line
 
-    def repro(self, *options):
-        """The stages that really ran."""
-        return set(re.findall(r"Running stage '(.+)'", self.run("dvc", "repro", *options)))
+    def repro(self, *targets, **options):
+        """The stages that really ran. What they printed is left in `printed`.
+
+        DVC and the stages run in this process, to save their imports.
+        """
+        ran = set()
+
+        def run_here(_shell, command, **_):
+            name, *arguments = command.removeprefix("python -m stages.").split()
+            run_watched(import_module(f"stages.{name}").main, name, *arguments)
+            ran.add("@".join([name, *arguments]))
+
+        with (
+            chdir(self.folder),
+            redirect_stdout(io.StringIO()) as output,
+            patch("dvc.stage.run._run", run_here),
+            Repo() as repo,
+        ):
+            repo.reproduce(list(targets), **options)
+        self.printed = output.getvalue()
+        return ran
 
     def stale(self):
-        return set(json.loads(self.run("dvc", "status", "--json")))
+        with chdir(self.folder), Repo() as repo:
+            return set(repo.status())
 
     def set(self, changes):
         file = self / "params.yaml"

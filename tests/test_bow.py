@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.svm import SVC
 
-from tweetsift.core.schema import Bow, Params, Vectorizer
 from tweetsift.families.bow.classifiers import fit_classifier
 from tweetsift.families.bow.features import Features, KeywordCoding, frequent_columns
 from tweetsift.families.bow.model import BowModel
 from tweetsift.families.bow.ngrams import Vocabulary
+from tweetsift.families.bow.settings import Bow, Vectorizer
 from tweetsift.families.bow.training import train_bow
+from tweetsift.workspace.params import Params
 
 ANALYZERS = {
     "word": {"tokenizer": str.split, "token_pattern": None},

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tweetsift.core.schema import Cleaning
 from tweetsift.text.cleaning import Cleaner
+from tweetsift.text.settings import Cleaning
 
 NOTHING = {
     "mojibake": False,

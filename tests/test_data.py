@@ -9,10 +9,10 @@ from helpers import BOW_ONLY, SAMPLE, read_csv, write_csv
 from imports import ROOT
 
 from tweetsift import TweetsiftError
-from tweetsift.core.params import load_params
-from tweetsift.core.schema import Data, Split
 from tweetsift.data import dataset
-from tweetsift.data.folds import find_groups
+from tweetsift.data.repeats import find_groups
+from tweetsift.data.settings import Data, Split
+from tweetsift.workspace.params import load_params
 
 HEADER = ["text", "label"]
 

@@ -8,9 +8,9 @@ from helpers import TEXTS, TINY, labels_for, make_tiny_encoder
 from imports import ROOT
 
 from tweetsift import TweetsiftError
-from tweetsift.core.schema import Encoder, EncoderHead
 from tweetsift.families.encoder.export import export_encoder
 from tweetsift.families.encoder.frozen import FrozenEncoder
+from tweetsift.families.encoder.settings import Encoder, EncoderHead
 from tweetsift.families.encoder.training import train_heads
 
 REFERENCES = json.loads((ROOT / "tests/reference_vectors.json").read_text())

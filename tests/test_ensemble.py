@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import labels_for
+from tweetsift.ensemble.measures import measure, one_hot, tally
 
 from tweetsift.core.arrays import softmax
-from tweetsift.core.schema import Ensemble
-from tweetsift.data.labels import HOLDOUT
+from tweetsift.core.labels import HOLDOUT
 from tweetsift.ensemble.crossfit import Ensembler
-from tweetsift.ensemble.measures import measure, one_hot, tally
-from tweetsift.families.crossval import cross_validate
+from tweetsift.ensemble.settings import Ensemble
+from tweetsift.families.common.crossval import cross_validate
 
 
 def simulate(rows=20_000, share=0.3, **strengths):

@@ -8,12 +8,13 @@ from helpers import CODES, ODD_TEXTS, TEXTS, labels_for
 
 from tweetsift import TweetsiftError
 from tweetsift.core.arrays import softmax
-from tweetsift.core.schema import Lstm, Params, Sequences
 from tweetsift.families.lstm.embeddings import coverage, glove_table
 from tweetsift.families.lstm.model import LstmModel
 from tweetsift.families.lstm.network import Trainer
 from tweetsift.families.lstm.sequences import Sequencer
+from tweetsift.families.lstm.settings import Lstm, Sequences
 from tweetsift.families.lstm.training import LstmTraining
+from tweetsift.workspace.params import Params
 
 GLOVE = "fire 1 2\n. . . 9 9\nthe 3 4\nunused 5 6\n"
 

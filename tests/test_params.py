@@ -2,8 +2,7 @@ import pytest
 from imports import ROOT
 
 from tweetsift import TweetsiftError
-from tweetsift.core.params import load_params, read_yaml
-from tweetsift.core.schema import Params
+from tweetsift.workspace.params import Params, load_params, read_yaml
 from tweetsift.workspace.settings import apply_recipe, list_recipes
 
 SHIPPED = (ROOT / "params.yaml").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ import pytest
 from helpers import CODES, SAMPLE, TINY, read_csv, write_csv
 from imports import ROOT, modules_of_stage
 
-from tweetsift.core.params import read_yaml
+from tweetsift.workspace.params import read_yaml
 
 STAGES = {name: s.get("do", s) for name, s in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
 RESULTS = ["metrics/scores.json", "data/work/predictions.parquet", "models/model.json"]

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ODD_TEXTS, TEXTS, Workspace, read_csv, write_csv
+from tweetsift.prediction.manifest import Manifest
 
 from tweetsift import Classifier, TweetsiftError
 from tweetsift.core import storage
-from tweetsift.data.tables import strings
-from tweetsift.prediction.manifest import Manifest
+from tweetsift.files.tables import strings
 from tweetsift.prediction.members import Member
 
 PREDICT = "tweetsift", "predict"

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tweetsift import TweetsiftError
-from tweetsift.data.tables import open_table
+from tweetsift.files.tables import open_table
 
 HEADER = ["id", "text", "label"]
 ROWS = [

@@ -5,7 +5,7 @@ from helpers import labels_for
 from sklearn import metrics
 
 from tweetsift.core.arrays import softmax
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.profile import profile
 from tweetsift.evaluation.resampling import Resampler
 from tweetsift.evaluation.statistics import by_class, overall, scores

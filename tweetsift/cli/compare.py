@@ -5,8 +5,8 @@ import re
 from argparse import Namespace
 from typing import Any
 
-from tweetsift.data.writing import printable
 from tweetsift.evaluation.comparison import compare
+from tweetsift.files.writing import printable
 from tweetsift.workspace.runs import load_run
 from tweetsift.workspace.settings import require_workspace
 
@@ -19,7 +19,7 @@ _CAVEAT = (
 def main(arguments: Namespace) -> None:
     require_workspace()
     before, after = load_run(arguments.before), load_run(arguments.after)
-    metric = after.params.get("ensemble.metric", "accuracy")
+    metric = after.predictions.metric or after.params.get("ensemble.metric", "accuracy")
     changed = {
         key: [before.params.get(key), after.params.get(key)]
         for key in before.params | after.params

@@ -44,6 +44,7 @@ def build_parser() -> ArgumentParser:
 
     init = command("init", "make a workspace, with git, DVC and the sample", ("workspace", "init"))
     init.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
+    command("upgrade", "bring the workspace to this version", ("workspace", "upgrade"))
     _data(
         command(
             "data", "check labelled files and make them the workspace's data", ("workspace", "data")
@@ -108,8 +109,15 @@ def _predict(parser: ArgumentParser) -> None:
         type=Path,
         help=".csv, .jsonl or .parquet; a folder for a folder",
     )
-    parser.add_argument(
+    speed = parser.add_mutually_exclusive_group()
+    speed.add_argument(
         "--fast", action="store_true", help="use only the cheapest model, no encoder"
+    )
+    speed.add_argument(
+        "--max-loss",
+        metavar="X",
+        type=float,
+        help="give up this much of the metric, such as 0.01, for speed; 0 asks every model",
     )
     parser.add_argument(
         "--explain", action="store_true", help="add the words that moved each label"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.data import writing
-from tweetsift.data.formats import Lines
-from tweetsift.data.tables import BATCH_ROWS, Batch
+from tweetsift.files import writing
+from tweetsift.files.formats import Lines
+from tweetsift.files.tables import BATCH_ROWS, Batch
 from tweetsift.prediction.folders import score_folder
 from tweetsift.prediction.scoring import Options, Scoring, numbered
 
@@ -17,7 +17,12 @@ from tweetsift.prediction.scoring import Options, Scoring, numbered
 def main(arguments: Namespace) -> None:
     columns = {role: getattr(arguments, f"{role}_column") for role in ("text", "id", "keyword")}
     options = Options(
-        arguments.model.absolute(), arguments.fast, arguments.explain, arguments.encoding, columns
+        arguments.model.absolute(),
+        arguments.fast,
+        arguments.max_loss,
+        arguments.explain,
+        arguments.encoding,
+        columns,
     )
     source = None if arguments.file in {None, "-"} else Path(arguments.file)
     output: Path | None = arguments.output

@@ -32,22 +32,36 @@ def init(arguments: Namespace) -> None:
     )
 
 
-def data(arguments: Namespace) -> None:
-    from tweetsift.workspace.adopt import adopt
+def upgrade(arguments: Namespace) -> None:
     from tweetsift.workspace.settings import require_workspace
+    from tweetsift.workspace.upgrade import upgrade_workspace
 
     require_workspace()
+    if lines := upgrade_workspace():
+        print("\n".join(lines))
+        print(f"Nothing is committed. Check `git diff`, run `{_repro()}`, and commit.")
+    else:
+        print("The workspace is up to date.")
+
+
+def data(arguments: Namespace) -> None:
+    from tweetsift.workspace.adopt import adopt
+    from tweetsift.workspace.settings import require_current_workspace
+
+    require_current_workspace()
     options = {name: value for name in _DATA_OPTIONS if (value := getattr(arguments, name))}
     print(adopt(arguments.sources, arguments.test, options))
     print(f"Copied to data/raw and set in params.yaml. Commit data/raw.dvc, and run `{_repro()}`.")
 
 
 def recipe(arguments: Namespace) -> None:
-    from tweetsift.workspace.settings import apply_recipe, list_recipes, require_workspace
+    from tweetsift.workspace.recipes import apply_recipe, list_recipes
+    from tweetsift.workspace.settings import require_current_workspace
 
-    require_workspace()
+    require_current_workspace()
     if arguments.name:
-        apply_recipe(arguments.name)
+        for key in apply_recipe(arguments.name):
+            print(f"Left {key} as it is: a recipe does not change it. Set it in params.yaml.")
         print(f"Wrote {arguments.name} into params.yaml. Run `{_repro()}`.")
     else:
         for name, description in list_recipes().items():

@@ -8,15 +8,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Arrays = dict[str, NDArray[Any]]
-# Class probabilities, one row a text, by the name of the model that gave them.
-Members = dict[str, Floats]
-
-
-def softmax(scores: Floats) -> Floats:
-    # scipy.special has one, but importing it would slow every cold start.
-    raised = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
-    probabilities: Floats = raised / raised.sum(axis=1, keepdims=True)
-    return probabilities
+# Which classes each text has, or was given: a row a text and a column a class.
+Marks = NDArray[np.bool_]
+# Scores, a row a text and a column a class, by the name of the member that gave them.
+Scores = dict[str, Floats]
 
 
 def batches_of_equal_length(lengths: Ints, tokens_per_batch: int) -> list[Ints]:

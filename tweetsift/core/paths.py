@@ -3,31 +3,38 @@
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
+PIPELINE = Path("dvc.yaml")
+PIN = Path("tweetsift.lock")
 RECIPES = Path("recipes")
 SAMPLE = Path("data/sample")
 RAW = Path("data/raw")
 GLOVE = Path("data/glove")
 LOCAL_ENCODERS = Path("data/encoders")
+ENCODER_CACHE = Path("data/cache")
 SUBMISSION = Path("data/submission.csv")
 
 WORK = Path("data/work")
 TEXTS = WORK / "texts.parquet"
+TEST_ROWS = WORK / "test.parquet"
+UNLABELLED = WORK / "unlabelled.parquet"
+COLUMNS = WORK / "columns.json"
 LABELS = WORK / "labels.parquet"
 INGEST_SUMMARY = WORK / "ingest.json"
+CLEANED = WORK / "cleaned"
+CLEANING = CLEANED / "steps.json"
 COUNTS = WORK / "counts"
 SEQUENCES = WORK / "sequences"
 GLOVE_COVERAGE = WORK / "glove_coverage.json"
 VECTORS = WORK / "vectors"
+MEMBERS = WORK / "members"
 LEARNING_CURVE = WORK / "learning_curve.json"
 PREDICTIONS = WORK / "predictions.parquet"
 TEST_PREDICTIONS = WORK / "test_predictions.parquet"
 ENSEMBLE_SUMMARY = WORK / "ensemble.json"
 
 MODELS = Path("models")
-# These are relative to a model folder, wherever it was copied.
+# This is relative to a model folder, wherever it was copied.
 MANIFEST = "model.json"
-CLEANING = "cleaning.json"
-BOW, LSTM, HEADS, ENCODERS = "bow", "lstm", "heads", "encoders"
 
 METRICS = Path("metrics")
 SCORES = METRICS / "scores.json"
@@ -37,8 +44,8 @@ REPORT = METRICS / "report.html"
 
 
 def cleaned(family: str) -> Path:
-    return WORK / "cleaned" / f"{family}.parquet"
+    return CLEANED / f"{family}.parquet"
 
 
-def probabilities(family: str) -> Path:
-    return WORK / "probabilities" / f"{family}.parquet"
+def members(family: str) -> Path:
+    return MEMBERS / f"{family}.parquet"

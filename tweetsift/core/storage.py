@@ -79,6 +79,10 @@ def read_table(path: Path) -> pa.Table:
         return pq.ParquetFile(file).read()
 
 
+def read_column(path: Path, name: str) -> pa.Array:
+    return column(read_table(path), name)
+
+
 def notes_of(table: pa.Table) -> Any:
     return json.loads(table.schema.metadata[b"tweetsift"])
 
@@ -107,7 +111,9 @@ def to_columns(matrices: Arrays) -> dict[str, pa.Array]:
 
 def to_matrices(table: pa.Table) -> Arrays:
     return {
-        field.name: column(table, field.name).flatten().to_numpy().reshape(-1, field.type.list_size)
+        field.name: np.asarray(column(table, field.name).flatten()).reshape(
+            -1, field.type.list_size
+        )
         for field in table.schema
         if pa.types.is_fixed_size_list(field.type)
     }

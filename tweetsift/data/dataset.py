@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from tweetsift.core.arrays import Ints
+from tweetsift.core.dealing import deal
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.schema import Data, Split
-from tweetsift.data.folds import deal, find_groups
-from tweetsift.data.labels import HOLDOUT, Labels
-from tweetsift.data.tables import Batch, Table, open_table, strings
+from tweetsift.core.labels import HOLDOUT, Labels
+from tweetsift.core.task import OneLabel
+from tweetsift.data.repeats import find_groups
+from tweetsift.data.settings import Data, Split
+from tweetsift.files.tables import Batch, Table, open_table, strings
 
 MAX_ROWS = 2_000_000
 MAX_CHARACTERS = 400_000_000
@@ -51,19 +53,20 @@ class Rows:
 
 @dataclass(frozen=True)
 class Dataset:
-    # The labelled rows come first, then the test rows.
+    # id, text and keyword, here and in `test_rows`
     texts: pa.Table
+    test_rows: pa.Table
     labels: Labels
     train: Rows
     test: Rows
 
     def describe(self) -> str:
         labels = self.labels
-        sizes = zip(labels.classes, np.bincount(labels.codes), strict=True)
+        sizes = zip(labels.task.classes, labels.truth.sum(axis=0), strict=True)
         classes = ", ".join(f"{name}: {size:,}" for name, size in sizes)
         lines = [f"{len(labels):,} labelled rows ({classes}) and {len(self.test):,} test rows"]
-        if labels.positive is not None:
-            lines.append(f"Positive label: {labels.classes[labels.positive]}")
+        if labels.task.positive is not None:
+            lines.append(f"Positive label: {labels.task.classes[labels.task.positive]}")
         for part, rows in (("labelled", self.train), ("test", self.test)):
             choices = (", ".join(map(": ".join, columns.items())) for columns in rows.columns)
             lines += [f"Columns of the {part} rows: {each}" for each in dict.fromkeys(choices)]
@@ -80,16 +83,19 @@ def load_dataset(data: Data, split: Split, seed: int) -> Dataset:
         _read_labelled(path, label, data, train)
     if data.test:
         _read_test(Path(data.folder, data.test), data, train.columns[0], test)
-    columns = {name: strings(train.values[name] + test.values[name]) for name in _TEXT_COLUMNS}
-    texts = pa.table(columns | {"labelled": np.arange(len(train) + len(test)) < len(train)})
+    texts, test_rows = (
+        pa.table({name: strings(rows.values[name]) for name in _TEXT_COLUMNS})
+        for rows in (train, test)
+    )
 
     files = ", ".join(str(path) for _, path in sources)
     classes, codes = _encode(train.values["label"], files)
-    groups = find_groups(columns["text"][: len(train)])
-    positive = _positive(classes, codes, data.positive_label)
-    labels = Labels(classes, positive, codes, groups, _folds(codes, groups, split, seed))
+    groups = find_groups(texts["text"].combine_chunks())
+    task = OneLabel(classes, _positive(classes, codes, data.positive_label))
+    truth = task.from_codes(pa.array(codes))
+    labels = Labels(task, truth, groups, groups, _folds(codes, groups, split, seed))
     _check_class_sizes(labels, split, files)
-    return Dataset(texts, labels, train, test)
+    return Dataset(texts, test_rows, labels, train, test)
 
 
 def split_source(entry: str, folder: Path) -> tuple[str | None, Path]:
@@ -188,8 +194,8 @@ def _folds(codes: Ints, groups: Ints, split: Split, seed: int) -> Ints:
 
 def _check_class_sizes(labels: Labels, split: Split, files: str) -> None:
     parts = split.folds + (split.holdout is not None)
-    for code, name in enumerate(labels.classes):
-        rows = labels.codes == code
+    for code, name in enumerate(labels.task.classes):
+        rows = labels.truth[:, code]
         if len(np.unique(labels.folds[rows])) < parts:
             raise TweetsiftError(
                 f"{files}: the class {name!r} has {len(np.unique(labels.groups[rows]))} distinct "

@@ -1,4 +1,4 @@
-"""How the members' probabilities become an answer. Scoring, submitting and predicting share it."""
+"""How the members' scores become an answer. Scoring, submitting and predicting share it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,76 +6,111 @@ from typing import Any, Self
 
 import numpy as np
 
-from tweetsift.core.arrays import Floats, Ints, Members, softmax
+from tweetsift.core.arrays import Floats, Ints, Marks, Scores
+from tweetsift.core.task import Task
 
-# Gives a member's probabilities for some rows. Members are named family/model.
+# Gives a member's evidence for some rows.
 Ask = Callable[[str, Ints], Floats]
 
-
-def evidence(probabilities: Floats) -> Floats:
-    logs = np.log(np.maximum(probabilities, 1e-30))
-    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
-
-
-def decide(probabilities: Floats, class_weights: list[float]) -> tuple[Ints, Floats]:
-    """The class with the greatest weighted probability, and its share of the weighted total."""
-    weighted = probabilities * class_weights
-    return weighted.argmax(axis=1), weighted.max(axis=1) / weighted.sum(axis=1)
+# Thresholds at which a tier answers no text, and every text.
+NEVER, ALWAYS = 2.0, 0.0
 
 
 @dataclass(frozen=True)
 class Blend:
-    """A logistic stack with one weight a member. With one member, it only calibrates."""
+    """A logistic stack. With one member, it only calibrates."""
 
-    weights: dict[str, float]
+    # For each member, cheapest first: one weight, or a weight for each class.
+    weights: dict[str, float | list[float]]
     bias: list[float]
 
-    def __call__(self, members: Members) -> Floats:
-        weighted = [weight * evidence(members[name]) for name, weight in self.weights.items()]
-        return softmax(np.sum(weighted, axis=0) + self.bias)
+    def scores(self, evidence: Scores) -> Floats:
+        total = sum(evidence[name] * weight for name, weight in self.weights.items())
+        return np.asarray(np.add(total, self.bias))
 
 
 @dataclass(frozen=True)
 class Answers:
     probabilities: Floats
-    codes: Ints
+    decisions: Marks
     tiers: Ints
 
     @classmethod
     def join(cls, parts: list[Self], order: Ints | slice = slice(None)) -> Self:
         columns = zip(
-            *((part.probabilities, part.codes, part.tiers) for part in parts), strict=True
+            *((part.probabilities, part.decisions, part.tiers) for part in parts), strict=True
         )
         return cls(*(np.concatenate(column)[order] for column in columns))
 
 
 @dataclass(frozen=True)
 class Cascade:
-    # Each tier adds a costlier member to those before it. The last is the whole stack.
+    task: Task
+    # Each tier adds costlier members to those before it.
     tiers: list[Blend]
-    class_weights: list[float]
+    class_weights: Floats
     # Each tier answers when it is at least this sure.
     sure_at: list[float]
 
+    @property
+    def members(self) -> list[str]:
+        return list(self.tiers[-1].weights)
+
     def answer(self, ask: Ask, count: int) -> Answers:
-        probabilities = np.empty((count, len(self.class_weights)))
+        probabilities = np.empty((count, len(self.task.classes)))
         tiers, rows = np.zeros(count, dtype=np.int64), np.arange(count)
-        known: Members = {}
-        for tier, blend in enumerate(self.tiers):
+        known: Scores = {}
+        for tier, (blend, sure_at) in enumerate(zip(self.tiers, self.sure_at, strict=True)):
             if not len(rows):
                 break
             known |= {name: ask(name, rows) for name in blend.weights if name not in known}
-            probabilities[rows], tiers[rows] = blend(known), tier
-            unsure = decide(probabilities[rows], self.class_weights)[1] < self.sure_at[tier]
-            rows, known = rows[unsure], {name: each[unsure] for name, each in known.items()}
-        return Answers(probabilities, decide(probabilities, self.class_weights)[0], tiers)
+            found = self.task.link(blend.scores(known))
+            probabilities[rows], tiers[rows] = found, tier
+            if sure_at != ALWAYS:
+                unsure = self.task.certainty(found, self.class_weights) < sure_at
+                rows, known = rows[unsure], {name: each[unsure] for name, each in known.items()}
+        return Answers(probabilities, self.task.decide(probabilities, self.class_weights), tiers)
 
-    def answer_from(self, members: Members) -> Answers:
-        count = len(next(iter(members.values())))
-        return self.answer(lambda name, rows: members[name][rows], count)
+    def answer_from(self, evidence: Scores) -> Answers:
+        count = len(next(iter(evidence.values())))
+        return self.answer(lambda name, rows: evidence[name][rows], count)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One position of the speed dial."""
+
+    # What it gives up in the metric, against asking every member.
+    loss: float
+    ladder: int
+    sure_at: list[float]
+
+
+@dataclass(frozen=True)
+class Dial:
+    """Cascades from the most accurate to the cheapest."""
+
+    # A ladder is a choice of members, with a blend for each number of them.
+    ladders: list[list[Blend]]
+    class_weights: list[float]
+    settings: list[Setting]
+
+    @classmethod
+    def fixed(cls, blend: Blend, class_weights: list[float]) -> Self:
+        return cls([[blend]], class_weights, [Setting(0.0, 0, [ALWAYS])])
+
+    def cascade(self, task: Task, max_loss: float) -> Cascade:
+        """The cheapest that loses no more than this."""
+        chosen = [setting for setting in self.settings if setting.loss <= max_loss][-1]
+        steps = list(zip(self.ladders[chosen.ladder], chosen.sure_at, strict=True))
+        used = [step for step in steps[: chosen.sure_at.index(ALWAYS) + 1] if step[1] != NEVER]
+        tiers, sure_at = [blend for blend, _ in used], [threshold for _, threshold in used]
+        return Cascade(task, tiers, np.array(self.class_weights), sure_at)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         return cls(
-            [Blend(**tier) for tier in saved["tiers"]], saved["class_weights"], saved["sure_at"]
+            [[Blend(**blend) for blend in ladder] for ladder in saved["ladders"]],
+            saved["class_weights"],
+            [Setting(**setting) for setting in saved["settings"]],
         )

@@ -1,98 +1,153 @@
 """Score the ensemble on rows that had no part in anything it learned."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from tweetsift.core.arrays import Ints, Members
-from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.schema import Ensemble
-from tweetsift.data.labels import Labels
-from tweetsift.ensemble.cascade import Answers, Cascade
-from tweetsift.ensemble.fitting import fit_cascade, log_loss
-from tweetsift.ensemble.measures import measure, one_hot, tally
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.arrays import Ints, Scores
+from tweetsift.core.labels import Labels
+from tweetsift.core.members import Trained, family_of, joint_cost
+from tweetsift.core.predictions import Predictions
+from tweetsift.ensemble.cascade import Answers, Cascade, Dial
+from tweetsift.ensemble.fitting import Fitter
+from tweetsift.ensemble.goal import Goal
+from tweetsift.ensemble.settings import Ensemble
+
+# The values of `--max-loss` that the report shows.
+_SHOWN_LOSSES = (0, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05)
 
 
-def rows_of(members: Members, rows: Ints) -> Members:
-    return {name: probabilities[rows] for name, probabilities in members.items()}
+@dataclass(frozen=True)
+class _Split:
+    """What was learned without some rows, and the evidence about them."""
+
+    held: Ints
+    final: Dial
+    # For each family, and for each member of a contest.
+    stacks: dict[str, Dial]
 
 
 class Ensembler:
-    def __init__(self, members: Members, labels: Labels, settings: Ensemble) -> None:
-        if settings.metric == "recall" and labels.positive is None:
-            raise TweetsiftError("ensemble.metric: recall needs two classes; use accuracy or f1")
-        self.members, self.labels, self.settings = members, labels, settings
-        self.families = list(dict.fromkeys(name.partition("/")[0] for name in members))
-        self.scored = np.sort(np.concatenate([held for _, held in labels.scoring_splits()]))
-        self.final = self.cross_fit(members, settings)
+    def __init__(self, trained: Trained, labels: Labels, settings: Ensemble) -> None:
+        self.labels, self.settings, self.task = labels, settings, labels.task
+        self.goal = Goal.of(settings, labels)
+        self.records = dict(sorted(trained.records.items(), key=lambda each: each[1].cost))
+        self.evidence = {
+            name: self.task.evidence(scores).astype(np.float32)
+            for name, scores in trained.scores.items()
+        }
+        self.families: dict[str, list[str]] = {}
+        for name in self.records:
+            self.families.setdefault(family_of(name), []).append(name)
+        contests = [record.contest for record in self.records.values() if record.contest]
+        self._rivals = [
+            n for n, each in self.records.items() if contests.count(each.contest or "") > 1
+        ]
+        self._splits = [self._learn(train, held) for train, held in labels.scoring_splits()]
+        held = np.concatenate([split.held for split in self._splits])
+        self.scored, self._order = np.sort(held), np.argsort(held)
+        self.final = self._answers(self._cascades(settings.max_loss))
 
-    def shipped(self) -> dict[str, Cascade]:
-        """`final`, and for `--fast` the cheapest family, unless that is the encoders."""
-        rows = self.labels.training_rows
-        cascades = {"final": self._fit(self.members, rows, self.settings)}
-        if self.families[0] != "encoder":
-            cascades["fast"] = self._fit(self._family(self.families[0]), rows, self._uncascaded)
-        return cascades
+    def shipped(self) -> dict[str, Dial]:
+        """`final`, and for `--fast` the cheapest family, if it is a fast one."""
+        fitter = self._fitter(self.labels.training_rows)
+        dials, cheapest = {"final": self._final(fitter)}, next(iter(self.families.values()))
+        if self.records[cheapest[0]].fast:
+            dials["fast"] = fitter.stack(cheapest)
+        return dials
 
     def predictions(self, texts: pa.Table) -> Predictions:
-        answers = {
-            name: self.cross_fit(self._family(name), self._uncascaded) for name in self.families
-        }
+        answers = {family: self._stack_answers(family) for family in self.families}
         answers["final"] = self.final
         return Predictions(
             texts.take(self.scored).select(["id", "text", "keyword"]),
             self.labels.take(self.scored),
             {name: each.probabilities for name, each in answers.items()},
-            {name: each.codes for name, each in answers.items()},
+            {name: each.decisions for name, each in answers.items()},
+            self.goal.metric,
         )
 
-    def summary(self, shipped: Cascade) -> dict[str, Any]:
-        rivals = self._family("bow")
+    def summary(self, shipped: Dial) -> dict[str, Any]:
+        chosen = shipped.cascade(self.task, 0).members
         league = [
-            {"name": name.removeprefix("bow/"), "chosen": name in shipped.tiers[-1].weights}
-            | self._figures(self.cross_fit({name: rivals[name]}, self._uncascaded))
-            for name in (rivals if len(rivals) > 1 else [])
+            {"name": name.partition("/")[2], "family": family_of(name), "chosen": name in chosen}
+            | self._figures(self._stack_answers(name))
+            for name in self._rivals
         ]
-        shares = np.bincount(self.final.tiers, minlength=len(shipped.tiers)) / len(self.scored)
+        cascade = shipped.cascade(self.task, self.settings.max_loss)
+        tiers = cascade.answer_from(self._rows(self.scored)).tiers
+        shares = np.bincount(tiers, minlength=len(cascade.tiers)) / len(tiers)
+        dial = [self._dial_point(loss) for loss in sorted({*_SHOWN_LOSSES, self.settings.max_loss})]
+        wanted = self.goal.wanted if self.goal.metric == "recall" else None
         return {
-            "league": sorted(league, key=lambda entry: entry["log_loss"]),
+            "metric": self.goal.metric,
+            "recall_label": None if wanted is None else self.task.classes[wanted],
+            "league": sorted(league, key=lambda entry: (entry["family"], entry["log_loss"])),
             "tiers": [
                 {"members": list(tier.weights), "answers": round(float(share), 4)}
-                for tier, share in zip(shipped.tiers, shares, strict=True)
+                for tier, share in zip(cascade.tiers, shares, strict=True)
             ],
-            "without_cascade": self._figures(self.cross_fit(self.members, self._uncascaded)),
+            "without_cascade": self._figures(self._answers(self._cascades(0))),
+            "max_loss": self.settings.max_loss,
+            "dial": dial if len(shipped.settings) > 1 else [],
         }
 
     def shortfall(self) -> str | None:
         """A message, if the precision that was asked for does not hold on unseen rows."""
-        truth = one_hot(self.labels.codes[self.scored], len(self.labels.classes))
-        reached = measure("precision", tally(self.final.codes, truth), self.labels.positive)
-        if self.settings.metric != "recall" or reached >= self.settings.min_precision:
+        reached = self.goal.figures(self.final.decisions, self.labels.truth[self.scored])[-1]
+        if self.goal.metric != "recall" or reached >= self.settings.min_precision:
             return None
         return f"Precision on unseen rows is {reached:.3f}, below ensemble.min_precision"
 
-    def cross_fit(self, members: Members, settings: Ensemble) -> Answers:
-        splits = self.labels.scoring_splits()
-        parts = [
-            self._fit(members, train, settings).answer_from(rows_of(members, held))
-            for train, held in splits
-        ]
-        return Answers.join(parts, np.argsort(np.concatenate([held for _, held in splits])))
+    def _learn(self, train: Ints, held: Ints) -> _Split:
+        fitter, choices = self._fitter(train), self.families | {n: [n] for n in self._rivals}
+        stacks = {name: fitter.stack(members) for name, members in choices.items()}
+        return _Split(held, self._final(fitter), stacks)
 
-    @property
-    def _uncascaded(self) -> Ensemble:
-        return self.settings.model_copy(update={"cascade": False})
+    def _fitter(self, rows: Ints) -> Fitter:
+        return Fitter(self._rows(rows), self.labels.truth[rows], self.records, self.goal)
 
-    def _family(self, family: str) -> Members:
-        return {name: each for name, each in self.members.items() if name.startswith(f"{family}/")}
+    def _final(self, fitter: Fitter) -> Dial:
+        return (fitter.dial if self.settings.cascade else fitter.stack)(list(self.records))
 
-    def _fit(self, members: Members, rows: Ints, settings: Ensemble) -> Cascade:
-        return fit_cascade(rows_of(members, rows), self.labels.take(rows), settings)
+    def _rows(self, rows: Ints) -> Scores:
+        return {name: each[rows] for name, each in self.evidence.items()}
+
+    def _cascades(self, max_loss: float) -> list[Cascade]:
+        return [split.final.cascade(self.task, max_loss) for split in self._splits]
+
+    def _stack_answers(self, name: str) -> Answers:
+        return self._answers([split.stacks[name].cascade(self.task, 0) for split in self._splits])
+
+    def _answers(self, cascades: list[Cascade]) -> Answers:
+        return Answers.join(list(self._parts(cascades)), self._order)
+
+    def _parts(self, cascades: list[Cascade]) -> Iterator[Answers]:
+        for cascade, split in zip(cascades, self._splits, strict=True):
+            yield cascade.answer_from({n: self.evidence[n][split.held] for n in cascade.members})
+
+    def _dial_point(self, max_loss: float) -> dict[str, float]:
+        """`speed` is worked out from the members' costs, with asking every member as 1."""
+
+        def costs(cascades: list[Cascade]) -> float:
+            return sum(
+                joint_cost(self.records[name] for name in tier.weights) * np.sum(part.tiers == n)
+                for cascade, part in zip(cascades, self._parts(cascades), strict=True)
+                for n, tier in enumerate(cascade.tiers)
+            )
+
+        cascades = self._cascades(max_loss)
+        speed = round(float(costs(self._cascades(0)) / costs(cascades)), 2)
+        return {"max_loss": max_loss, "speed": speed} | self._figures(self._answers(cascades))
 
     def _figures(self, answers: Answers) -> dict[str, float]:
-        codes = self.labels.codes[self.scored]
-        loss = log_loss(answers.probabilities, one_hot(codes, len(self.labels.classes)))
-        accuracy = float(np.mean(answers.codes == codes))
-        return {"accuracy": round(accuracy, 4), "log_loss": round(loss, 4)}
+        truth = self.labels.truth[self.scored]
+        figures = {
+            "accuracy": self.task.right(answers.decisions, truth).mean(),
+            self.goal.metric: self.goal.figures(answers.decisions, truth)[0],
+            "log_loss": self.task.losses(answers.probabilities, truth).mean(),
+        }
+        return {name: round(float(value), 4) for name, value in figures.items()}

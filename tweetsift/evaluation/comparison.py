@@ -6,7 +6,7 @@ import numpy as np
 
 from tweetsift.core.arrays import Ints
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.resampling import Resampler
 
 SIGNIFICANCE = 0.05
@@ -28,7 +28,10 @@ def compare(before: Predictions, after: Predictions, metric: str) -> dict[str, A
     (final,) = (row for row in rows if (row["model"], row["metric"]) == ("final", metric))
     p_value = resamplers["final"].p_value(metric)
     direction = "better" if final["change"] > 0 else "worse"
-    was_right, is_right = (run.decisions["final"] == run.labels.codes for run in (before, after))
+    was_right, is_right = (
+        run.labels.task.right(run.decisions["final"], run.labels.truth) > 0
+        for run in (before, after)
+    )
     return {
         "verdict": {
             "metric": metric,
@@ -51,9 +54,9 @@ def _require_same_rows(before: Predictions, after: Predictions) -> None:
         raise TweetsiftError(
             f"the runs scored different rows ({len(old):,} and {len(new):,}): {cause} changed"
         )
-    if old.classes != new.classes or not np.array_equal(old.codes, new.codes):
+    if old.task.classes != new.task.classes or not np.array_equal(old.strata, new.strata):
         raise TweetsiftError("the runs were scored against different labels")
-    if old.positive != new.positive:
+    if old.task.positive != new.task.positive:
         raise TweetsiftError(
             "the runs have different positive labels, so their F1 scores differ in kind"
         )
@@ -73,13 +76,13 @@ def _change(model: str, metric: str, resampler: Resampler) -> dict[str, Any]:
 
 def _examples(rows: Ints, right: Predictions, wrong: Predictions) -> dict[str, Any]:
     """The rows on which the runs disagree most, one for each group of repeats."""
-    codes = right.labels.codes[rows]
+    codes = right.labels.strata[rows]
     gaps = right.probabilities["final"][rows, codes] - wrong.probabilities["final"][rows, codes]
     ranked = rows[np.argsort(-gaps, kind="stable")]
     shown = ranked[np.sort(np.unique(right.labels.groups[ranked], return_index=True)[1])][
         :_EXAMPLES
     ]
     texts = right.texts.take(shown).select(["id", "text"]).to_pylist()
-    names = [right.labels.classes[code] for code in right.labels.codes[shown]]
+    names = [right.labels.task.classes[code] for code in right.labels.strata[shown]]
     examples = [text | {"label": name} for text, name in zip(texts, names, strict=True)]
     return {"count": len(rows), "examples": examples}

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tweetsift.core.arrays import Floats
-from tweetsift.data.labels import Labels
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.labels import Labels
+from tweetsift.core.predictions import Predictions
 
 # Rows as `dvc plots` reads them: the name of a line, then x, then y.
 Points = list[dict[str, str | float]]
@@ -38,14 +38,18 @@ def sweep(probabilities: Floats, positive: NDArray[np.bool_]) -> Sweep:
 
 
 def reported_classes(labels: Labels) -> list[int]:
-    return list(range(len(labels.classes))) if labels.positive is None else [labels.positive]
+    return (
+        list(range(len(labels.task.classes)))
+        if labels.task.positive is None
+        else [labels.task.positive]
+    )
 
 
 def plot_data(predictions: Predictions) -> dict[str, Points]:
     labels = predictions.labels
     plots: dict[str, Points] = {"roc": [], "precision_recall": [], "calibration": []}
     for model, probabilities in predictions.probabilities.items():
-        sweeps = [sweep(probabilities[:, c], labels.codes == c) for c in reported_classes(labels)]
+        sweeps = [sweep(probabilities[:, c], labels.strata == c) for c in reported_classes(labels)]
         recall = np.mean([np.interp(_ROC_GRID, s.false_rate, s.recall) for s in sweeps], axis=0)
         precision = np.mean([s.precision[s.recall.searchsorted(_GRID[1:])] for s in sweeps], axis=0)
         stated, observed = _calibration(probabilities, predictions)
@@ -57,7 +61,7 @@ def plot_data(predictions: Predictions) -> dict[str, Points]:
 
 def by_threshold(predictions: Predictions) -> Points:
     labels, final = predictions.labels, predictions.probabilities["final"]
-    sweeps = [sweep(final[:, code], labels.codes == code) for code in reported_classes(labels)]
+    sweeps = [sweep(final[:, code], labels.strata == code) for code in reported_classes(labels)]
     # Above its highest probability a class is never predicted, and has no precision.
     grid = _GRID[: _GRID.searchsorted(min(each.thresholds[0] for each in sweeps), "right")]
     places = [np.searchsorted(-each.thresholds, -grid, "right") - 1 for each in sweeps]
@@ -81,7 +85,7 @@ def learning_curve(curves: list[list[dict[str, float]]]) -> Points:
 
 def _calibration(probabilities: Floats, predictions: Predictions) -> tuple[Floats, Floats]:
     classes = reported_classes(predictions.labels)
-    stated, truth = probabilities[:, classes].ravel(), predictions.truth[:, classes].ravel()
+    stated, truth = probabilities[:, classes].ravel(), predictions.labels.truth[:, classes].ravel()
     bins = np.minimum(stated * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     sizes = np.bincount(bins)
     used = sizes >= min(10, sizes.max())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.curves import Points, reported_classes
 from tweetsift.evaluation.resampling import Resampler
 from tweetsift.evaluation.statistics import Figures, by_class, confusion, overall
@@ -10,16 +10,18 @@ from tweetsift.evaluation.statistics import Figures, by_class, confusion, overal
 
 def details(predictions: Predictions) -> dict[str, Any]:
     labels = predictions.labels
-    matrix = confusion(predictions.decisions["final"], labels.codes, len(labels.classes))
+    matrix = confusion(predictions.decisions["final"], labels.truth)
     return {
         "scored_on": "hold-out" if len(labels.holdout_rows) else "folds",
         "rows": len(labels),
-        "classes": labels.classes,
-        "positive_label": None if labels.positive is None else labels.classes[labels.positive],
+        "classes": labels.task.classes,
+        "positive_label": None
+        if labels.task.positive is None
+        else labels.task.classes[labels.task.positive],
         "confusion": matrix.tolist(),
         "overall": _rounded(overall(matrix)),
         "by_class": {
-            labels.classes[code]: _rounded(by_class(matrix, code))
+            labels.task.classes[code]: _rounded(by_class(matrix, code))
             for code in reported_classes(labels)
         },
         "intervals": {model: _intervals(predictions, model) for model in predictions.decisions},
@@ -32,9 +34,9 @@ def confusion_points(predictions: Predictions) -> Points:
         {"model": model, "actual": actual, "predicted": predicted, "rows": count}
         for model, decisions in predictions.decisions.items()
         for predicted, row in zip(
-            labels.classes, confusion(decisions, labels.codes, len(labels.classes)), strict=True
+            labels.task.classes, confusion(decisions, labels.truth), strict=True
         )
-        for actual, count in zip(labels.classes, row.tolist(), strict=True)
+        for actual, count in zip(labels.task.classes, row.tolist(), strict=True)
     ]
 
 

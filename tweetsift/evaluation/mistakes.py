@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse.linalg import lsqr
 
 from tweetsift.core import storage
-from tweetsift.ensemble.cascade import evidence
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
 from tweetsift.families.bow.ngrams import Vocabulary
 from tweetsift.text.cleaning import URL
 
@@ -21,12 +20,12 @@ _SURE = 0.8
 
 def find_mistakes(predictions: Predictions, count: int) -> dict[str, Any]:
     labels, final = predictions.labels, predictions.probabilities["final"]
-    names, every_row = np.array(labels.classes), np.arange(len(labels))
-    decisions = predictions.decisions["final"]
+    names, every_row = np.array(labels.task.classes), np.arange(len(labels))
+    decisions = predictions.decisions["final"].argmax(axis=1)
     rows = predictions.texts.to_pandas().assign(
-        label=names[labels.codes],
+        label=names[labels.strata],
         predicted=names[decisions],
-        right=decisions == labels.codes,
+        right=decisions == labels.strata,
         confidence=final[every_row, decisions],
         least_confidence=np.min(
             [p[every_row, decisions] for p in predictions.probabilities.values()], axis=0
@@ -59,9 +58,10 @@ def heaviest_words(predictions: Predictions, count: int) -> dict[str, list[tuple
     texts = pc.replace_substring_regex(texts, r"[^\p{L}\p{M}\p{N}]+", " ")
     vocabulary = Vocabulary.learn(texts, {"word": [1, 1]}, min_df=3)
     words, present = vocabulary.terms["word"].to_pylist(), vocabulary.count(texts)["word"].sign()
-    log_odds = evidence(np.maximum(predictions.probabilities["final"], 1e-4))
+    task = predictions.labels.task
+    log_odds = task.evidence(task.unlink(np.clip(predictions.probabilities["final"], 1e-4, 1)))
     heaviest = {}
-    for name, target in zip(predictions.labels.classes, log_odds.T, strict=True):
+    for name, target in zip(predictions.labels.task.classes, log_odds.T, strict=True):
         weights = lsqr(present, target - target.mean(), damp=3, iter_lim=100)[0] if words else []
         top = np.argsort(np.negative(weights), kind="stable")[:count]
         heaviest[name] = [(words[n], float(weights[n])) for n in top if weights[n] > 0]

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetsift.core import storage
-from tweetsift.data.folds import repeat_keys
-from tweetsift.data.labels import Labels
+from tweetsift.core.labels import Labels
+from tweetsift.data.repeats import repeat_keys
 from tweetsift.evaluation.statistics import exact_interval
 from tweetsift.text.cleaning import MENTION, URL
 
@@ -28,12 +28,13 @@ _SURFACE_FEATURES = {
 _SHARED_CHARACTERS = 40
 
 
-def profile(texts: pa.Table, labels: Labels, count: int) -> dict[str, Any]:
+def profile(texts: pa.Table, test_rows: pa.Table, labels: Labels, count: int) -> dict[str, Any]:
+    texts = pa.concat_tables([texts, test_rows.select(texts.column_names)])
     every_text = storage.column(texts, "text")
     rows = texts.to_pandas().assign(key=repeat_keys(every_text).to_pandas())
     test = rows[len(labels) :]
     train = rows[: len(labels)].assign(
-        label=np.array(labels.classes)[labels.codes], fold=labels.folds
+        label=np.array(labels.task.classes)[labels.strata], fold=labels.folds
     )
     lengths = train.text.str.len().groupby(train.label)
     conflicts = train[train.groupby("key").label.transform("nunique") > 1]
@@ -68,11 +69,11 @@ def _loose_copies(train: pd.DataFrame) -> int:
 
 
 def _surface_features(texts: pa.Array, labels: Labels) -> list[dict[str, Any]]:
-    sizes = np.bincount(labels.codes)
+    sizes = np.bincount(labels.strata)
     found = []
     for name, pattern in _SURFACE_FEATURES.items():
         has = pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
-        counts = np.bincount(labels.codes[has], minlength=len(sizes))
+        counts = np.bincount(labels.strata[has], minlength=len(sizes))
         likeliest = int(counts.argmax())
         # It gives the label away if it is common, and surely removes nine tenths of the doubt.
         doubt = 1 - exact_interval(int(counts[likeliest]), int(counts.sum()))[0]
@@ -81,7 +82,7 @@ def _surface_features(texts: pa.Array, labels: Labels) -> list[dict[str, Any]]:
             {
                 "feature": name,
                 "shares": (counts / sizes).round(4).tolist(),
-                "gives_away": labels.classes[likeliest] if telling else None,
+                "gives_away": labels.task.classes[likeliest] if telling else None,
             }
         )
     return found

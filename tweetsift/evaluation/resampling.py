@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tweetsift.core.arrays import Floats, Ints
-from tweetsift.data.labels import Labels
-from tweetsift.ensemble.measures import ACTUAL, HITS, PREDICTED, measure
+from tweetsift.core.arrays import Floats, Ints, Marks
+from tweetsift.core.labels import Labels
+from tweetsift.core.task import ACTUAL, HITS, PREDICTED, RIGHT, ROWS
 
 DRAWS = 4000
 _DRAWS_AT_ONCE = 200
@@ -13,14 +13,15 @@ _DRAWS_AT_ONCE = 200
 class Resampler:
     """Compares two sets of decisions on the same rows. Pass one set twice for its own interval."""
 
-    def __init__(self, labels: Labels, before: Ints, after: Ints, seed: int = 0) -> None:
-        self._positive, self._random = labels.positive, np.random.default_rng(seed)
+    def __init__(self, labels: Labels, before: Marks, after: Marks, seed: int = 0) -> None:
+        self._task, self._random = labels.task, np.random.default_rng(seed)
         groups = np.unique(labels.groups, return_inverse=True)[1]
-        tallies = np.zeros((groups.max() + 1, 2, 3, len(labels.classes)), np.int32)
+        tallies = np.zeros((groups.max() + 1, 2, 5, len(labels.task.classes)), np.int32)
         for side, decisions in enumerate((before, after)):
-            np.add.at(tallies[:, side, HITS], (groups, decisions), decisions == labels.codes)
-            np.add.at(tallies[:, side, PREDICTED], (groups, decisions), 1)
-            np.add.at(tallies[:, side, ACTUAL], (groups, labels.codes), 1)
+            right = labels.task.right(decisions, labels.truth).astype(int)[:, None]
+            counts = {HITS: decisions & labels.truth, PREDICTED: decisions, ACTUAL: labels.truth}
+            for kind, each in (counts | {RIGHT: right, ROWS: 1}).items():
+                np.add.at(tallies[:, side, kind], groups, np.asarray(each))
         # Most groups have the same few tallies, so a draw only has to count each kind.
         flat = tallies.reshape(len(tallies), -1)
         as_bytes = flat.view(f"V{flat[0].nbytes}").ravel()
@@ -60,4 +61,4 @@ class Resampler:
         return float((1 + larger + tied / 2) / (1 + DRAWS))
 
     def _measure(self, metric: str, copies: Ints, kinds: Floats) -> Floats:
-        return measure(metric, np.tensordot(copies, kinds, 1), self._positive)
+        return self._task.measure(metric, np.tensordot(copies, kinds, 1))

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import special
+from sklearn.metrics import confusion_matrix
 
-from tweetsift.core.arrays import Floats, Ints
-from tweetsift.ensemble.measures import measure, tally
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.arrays import Floats, Ints, Marks
+from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.curves import reported_classes, sweep
 
 Figures = dict[str, float | None]
@@ -13,13 +13,13 @@ Figures = dict[str, float | None]
 
 def scores(predictions: Predictions, model: str) -> dict[str, float]:
     labels = predictions.labels
-    counts = tally(predictions.decisions[model], predictions.truth)
+    counts = labels.task.tally(predictions.decisions[model], predictions.labels.truth)
     found = {
-        name: float(measure(name, counts, labels.positive))
+        name: float(labels.task.measure(name, counts))
         for name in ("accuracy", "f1", "precision", "recall")
     }
     areas = [
-        sweep(predictions.probabilities[model][:, code], labels.codes == code).roc_area()
+        sweep(predictions.probabilities[model][:, code], labels.strata == code).roc_area()
         for code in reported_classes(labels)
     ]
     return {
@@ -28,10 +28,10 @@ def scores(predictions: Predictions, model: str) -> dict[str, float]:
     }
 
 
-def confusion(decisions: Ints, codes: Ints, class_count: int) -> Ints:
+def confusion(decisions: Marks, truth: Marks) -> Ints:
     """Rows are predicted classes, and columns true ones."""
-    cells = np.bincount(decisions * class_count + codes, minlength=class_count**2)
-    return cells.reshape(class_count, class_count)
+    codes = truth.argmax(axis=1), decisions.argmax(axis=1)
+    return np.asarray(confusion_matrix(*codes, labels=range(truth.shape[1])).T)
 
 
 def exact_interval(hits: int, total: int) -> tuple[float, float]:

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from tweetsift.data.tables import BATCH_ROWS, Batch, open_table, row_numbers, strings
-from tweetsift.data.writing import write_file
+from tweetsift.core.progress import bar
+from tweetsift.files.tables import BATCH_ROWS, Batch, open_table, row_numbers, strings
+from tweetsift.files.writing import write_file
 from tweetsift.prediction.classifier import Classifier
-from tweetsift.progress import bar
 
 
 @dataclass(frozen=True)
 class Options:
     model: Path
     fast: bool
+    max_loss: float | None
     explain: bool
     encoding: str
     # The name of each role's column, or None to look for it.
@@ -27,7 +28,9 @@ class Options:
 class Scoring:
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.classifier = Classifier.load(options.model, fast=options.fast)
+        self.classifier = Classifier.load(
+            options.model, fast=options.fast, max_loss=options.max_loss
+        )
 
     def read(self, path: Path) -> Iterator[Batch]:
         asked = {role: name for role, name in self.options.columns.items() if name}
@@ -55,7 +58,8 @@ class Scoring:
     def _results(self, batch: Batch, with_text: bool) -> pa.Table:
         classes = self.classifier.classes_.tolist()
         answers = self.classifier.answer(batch["text"], batch["keyword"])
-        columns = {"id": strings(batch["id"]), "label": strings(classes).take(answers.codes)}
+        columns = {"id": strings(batch["id"])}
+        columns["label"] = self.classifier.task.to_names(answers.decisions)
         for name, probabilities in zip(classes, answers.probabilities.T.round(6), strict=True):
             columns[f"p_{name}"] = pa.array(probabilities)
         if self.options.explain:

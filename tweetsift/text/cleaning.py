@@ -5,10 +5,10 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tweetsift.core.schema import Cleaning
+from tweetsift.core.tokens import split_words
 from tweetsift.text import repair
 from tweetsift.text.english import CONTRACTIONS
-from tweetsift.text.splitting import split_words
+from tweetsift.text.steps import Steps
 from tweetsift.text.words import word_cleaner
 
 URL = r"(?i:https?://\S*|\bwww\.\S+)"
@@ -22,7 +22,7 @@ Rules = list[tuple[str, str]]
 
 
 class Cleaner:
-    def __init__(self, settings: Cleaning) -> None:
+    def __init__(self, settings: Steps) -> None:
         self.settings = settings
         self._clean_word = word_cleaner(settings)
         self._markup_rules = [

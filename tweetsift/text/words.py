@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from importlib.resources import files
 
-from tweetsift.core.schema import Cleaning
 from tweetsift.text.english import STOP_WORDS
+from tweetsift.text.steps import Steps
 
 Step = Callable[[str], str]
 
@@ -15,7 +15,7 @@ _LONGEST_WORD = 40
 _REMEMBERED_WORDS = 200_000
 
 
-def word_cleaner(settings: Cleaning) -> Step | None:
+def word_cleaner(settings: Steps) -> Step | None:
     """One function of a space-free piece of text, or None if no such step is on."""
     steps = _steps(settings)
     if not (steps or settings.tokenize):
@@ -36,7 +36,7 @@ def word_cleaner(settings: Cleaning) -> Step | None:
     return clean
 
 
-def _steps(settings: Cleaning) -> list[Step]:
+def _steps(settings: Steps) -> list[Step]:
     steps: list[Step] = []
     if settings.spelling:
         steps.append(_speller())

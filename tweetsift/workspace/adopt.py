@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 
 from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.params import load_params
-from tweetsift.core.schema import Data
 from tweetsift.data.dataset import Dataset, load_dataset, split_source
-from tweetsift.data.formats import SUFFIXES, files_in
+from tweetsift.data.settings import Data
+from tweetsift.files.formats import SUFFIXES, files_in
+from tweetsift.workspace.params import load_params
 from tweetsift.workspace.settings import edited_params
 from tweetsift.workspace.tools import dvc
 

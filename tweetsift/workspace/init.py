@@ -1,30 +1,13 @@
 """`tweetsift init`: a new workspace, from the installed package."""
 
-import shutil
 from pathlib import Path
 
 from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.workspace.settings import shipped_params
+from tweetsift.workspace.params import flatten, shipped_settings
+from tweetsift.workspace.pin import write_pin
+from tweetsift.workspace.template import shipped_params, template_files, write_files
 from tweetsift.workspace.tools import dvc, git
-
-# pyproject.toml puts the same files in the wheel.
-TEMPLATE = [
-    ".dvcignore",
-    ".gitattributes",
-    ".gitignore",
-    "LICENSE",
-    "dvc.yaml",
-    "params.yaml",
-    "data/encoders/README.md",
-    "data/glove/README.md",
-    "data/sample",
-    "metrics/templates",
-    "recipes",
-    "stages",
-]
-_PACKAGE = Path(__file__).parents[1]
-_NOT_COPIED = shutil.ignore_patterns("__pycache__", "template")
 
 
 def create_workspace(folder: Path) -> None:
@@ -42,17 +25,10 @@ def create_workspace(folder: Path) -> None:
 
 
 def _copy_files(folder: Path) -> None:
-    # In a checkout or a workspace, the template is the folder around the package.
-    template = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
-    for source, name in [*((template / name, name) for name in TEMPLATE), (_PACKAGE, "tweetsift")]:
-        if source.is_dir():
-            shutil.copytree(
-                source, folder / name, ignore=_NOT_COPIED, copy_function=shutil.copyfile
-            )
-        else:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, folder / name)
-    storage.write_text(folder / paths.PARAMS, shipped_params(folder / paths.PARAMS))
+    files = template_files()
+    write_files(folder, files)
+    storage.write_text(folder / paths.PARAMS, shipped_params())
+    write_pin(folder, files, dict(flatten(shipped_settings())))
 
 
 def _commit(folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from ruamel.yaml.error import YAMLError
 
 from tweetsift.core import paths
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.ensemble.predictions import Predictions
+from tweetsift.core.predictions import Predictions
+from tweetsift.workspace.params import flatten
 from tweetsift.workspace.tools import dvc, git
 
 WORKSPACE = "workspace"
@@ -36,7 +36,7 @@ def _workspace_run() -> Run:
             f"the workspace's results are stale ({', '.join(stale)}); run `dvc repro` first"
         )
     params = _parse(paths.PARAMS.read_text(encoding="utf-8"), WORKSPACE)
-    return Run(WORKSPACE, dict(_flatten(params)), Predictions.load(paths.PREDICTIONS))
+    return Run(WORKSPACE, dict(flatten(params)), Predictions.load(paths.PREDICTIONS))
 
 
 def _committed_run(revision: str) -> Run:
@@ -44,11 +44,11 @@ def _committed_run(revision: str) -> Run:
     try:
         stages = _parse(git("show", f"{commit}:./dvc.lock"), revision)["stages"]
         hashes = {out["path"]: out["md5"] for out in stages["ensemble"]["outs"]}
-        params = dict(_flatten(_parse(git("show", f"{commit}:./{paths.PARAMS}"), revision)))
+        params = dict(flatten(_parse(git("show", f"{commit}:./{paths.PARAMS}"), revision)))
     except (TweetsiftError, KeyError, TypeError):
         raise TweetsiftError(f"{revision} has no finished run in its dvc.lock") from None
     for name, stage in stages.items():
-        used = dict(_flatten(stage.get("params", {}).get(str(paths.PARAMS), {})))
+        used = dict(flatten(stage.get("params", {}).get(str(paths.PARAMS), {})))
         # dvc.lock keeps the entry of an encoder that has been removed.
         changed = [key for key in used if key in params and params[key] != used[key]]
         if changed and name not in {"evaluate", "submit"} and not _is_removed(name, params):
@@ -87,11 +87,3 @@ def _parse(text: str, revision: str) -> Any:
         return YAML(typ="safe", pure=True).load(text)
     except YAMLError:
         raise TweetsiftError(f"{revision} holds a file that is not valid YAML") from None
-
-
-def _flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value

@@ -7,14 +7,13 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import CommentMark
+from ruamel.yaml.tokens import CommentToken
 
-from tweetsift.core import paths, storage
+from tweetsift.core import paths
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.params import read_yaml, validate
-from tweetsift.core.schema import Params
-
-# These describe the user's data and Kaggle's file, and are no part of a method.
-_KEPT_BY_RECIPES = ("seed", "data", "submit")
+from tweetsift.workspace.params import read_yaml
+from tweetsift.workspace.pin import require_pinned_library
 
 
 def require_workspace() -> None:
@@ -25,56 +24,62 @@ def require_workspace() -> None:
         )
 
 
+def require_current_workspace() -> None:
+    """For the commands that write what the stages will read."""
+    require_workspace()
+    require_pinned_library()
+
+
 def edited_params(sections: Mapping[str, object], path: Path = paths.PARAMS) -> str:
     """The file's text with these top-level sections replaced."""
+    document = read_document(path)
+    for name, value in sections.items():
+        assign(document, name, value)
+    return as_text(document)
+
+
+def read_document(path: Path) -> Any:
+    return read_yaml(path, _keeping_comments()) or CommentedMap()
+
+
+def as_text(document: CommentedMap) -> str:
+    text = io.StringIO()
+    _keeping_comments().dump(document, text)
+    return text.getvalue()
+
+
+def _keeping_comments() -> YAML:
     yaml = YAML()
     yaml.width = 200
     yaml.representer.add_representer(
         type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
     )
-    document = read_yaml(path, yaml) or CommentedMap()
-    for name, value in sections.items():
-        _assign(document, name, value)
-    text = io.StringIO()
-    yaml.dump(document, text)
-    return text.getvalue()
+    return yaml
 
 
-def _assign(parent: CommentedMap, key: str, value: Any) -> None:
-    if isinstance(value, dict):
+def assign(parent: CommentedMap, key: str, value: Any, like: CommentedMap | None = None) -> None:
+    """A new key takes the comment that it has in `like`."""
+    if key not in parent and parent:
+        # ruamel.yaml keeps the blank line after a section with its last key.
+        last = parent.ca.items.get(list(parent)[-1])
+        spacing = last and last[2] and last[2].value.endswith("\n\n")
+        if spacing:
+            last[2].value = last[2].value[:-1]
+        parent[key] = None
+        shipped = like.ca.items.get(key) if like else None
+        remark = shipped[2].value.partition("\n")[0] if shipped and shipped[2] else ""
+        if remark or spacing:
+            comment = CommentToken(remark + "\n" * (1 + bool(spacing)), CommentMark(0))
+            parent.ca.items[key] = [None, None, comment, None]
+    if isinstance(value, dict) and value:
         if not isinstance(parent.get(key), dict):
             parent[key] = CommentedMap()
         for gone in set(parent[key]) - set(value):
             del parent[key][gone]
         for name, inner in value.items():
-            _assign(parent[key], name, inner)
+            assign(parent[key], name, inner)
     elif key not in parent or parent[key] != value or isinstance(value, bool):
         if isinstance(value, list):
             value = CommentedSeq(value)
             value.fa.set_flow_style()
         parent[key] = value
-
-
-def list_recipes() -> dict[str, str]:
-    """A recipe's first line is a comment that describes it."""
-    return {
-        path.stem: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
-        for path in sorted(paths.RECIPES.glob("*.yaml"))
-    }
-
-
-def apply_recipe(name: str) -> None:
-    """A recipe is laid over the shipped settings, so the one before it leaves no trace."""
-    if name not in list_recipes():
-        raise TweetsiftError(
-            f"there is no recipe {name!r}; choose from {', '.join(list_recipes())}"
-        )
-    path = paths.RECIPES / f"{name}.yaml"
-    overlay = read_yaml(path) or {}
-    settings: dict[str, Any] = validate(overlay, path).model_dump()
-    method = {key: value for key, value in settings.items() if key not in _KEPT_BY_RECIPES}
-    storage.write_text(paths.PARAMS, edited_params(method))
-
-
-def shipped_params(path: Path) -> str:
-    return edited_params(Params().model_dump(), path)

@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, LinearSVC
 
-from tweetsift.core.arrays import Ints
-from tweetsift.core.schema import Bow
+from tweetsift.core.arrays import Marks
 from tweetsift.families.bow.scorers import Scorer, rbf_kernel, squared_lengths
+from tweetsift.families.bow.settings import Bow
 
 _C_FACTORS = (0.1, 0.3, 1, 3, 10)
 # An exact kernel grows with the square of the rows, so more rows get an average of machines.
@@ -32,25 +32,28 @@ def candidates(settings: Bow) -> dict[str, Bow]:
     return found
 
 
-def fit_classifier(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
-    return _FITTERS[settings.classifier](features, codes, settings, seed)
+def fit_classifier(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+    """Each column of `targets` is learned as a yes or a no."""
+    return _FITTERS[settings.classifier](features, targets, settings, seed)
 
 
-def _one_against_rest(codes: Ints) -> list[Ints]:
-    classes = range(codes.max() + 1) if codes.max() > 1 else [1]
-    return [(codes == code).astype(int) for code in classes]
+def _constant_score(target: Marks) -> float | None:
+    """A rare class can be absent from a fold, and scikit-learn refuses to fit that."""
+    return None if 0 < target.sum() < len(target) else np.log(len(target) + 1) * (2 * target[0] - 1)
 
 
-def _linear(estimator: Any, features: sparse.csr_array, codes: Ints) -> Scorer:
-    weights, bias = [], []
-    for target in _one_against_rest(codes):
+def _linear(estimator: Any, features: sparse.csr_array, targets: Marks) -> Scorer:
+    weights, bias = np.zeros((features.shape[1], targets.shape[1])), np.zeros(targets.shape[1])
+    for column, target in enumerate(targets.T):
+        if (constant := _constant_score(target)) is not None:
+            bias[column] = constant
+            continue
         estimator.fit(features, target)
-        weights.append(np.ravel(estimator.coef_))
-        bias.append(np.ravel(estimator.intercept_)[0])
-    return Scorer.linear(np.column_stack(weights), np.array(bias))
+        weights[:, column], bias[column] = estimator.coef_, np.ravel(estimator.intercept_)[0]
+    return Scorer.linear(weights, bias)
 
 
-def _logistic(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+def _logistic(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
     estimator = LogisticRegression(
         C=settings.C,
         l1_ratio=float(settings.penalty == "l1"),
@@ -59,45 +62,54 @@ def _logistic(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int)
         max_iter=1000,
         random_state=seed,
     )
-    return _linear(estimator, features, codes)
+    return _linear(estimator, features, targets)
 
 
-def _ridge(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
-    return _linear(RidgeClassifier(settings.alpha, random_state=seed), features, codes)
+def _ridge(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+    return _linear(RidgeClassifier(settings.alpha, random_state=seed), features, targets)
 
 
-def _linear_svm(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+def _linear_svm(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
     estimator = LinearSVC(
         settings.penalty, C=settings.C, tol=1e-3, max_iter=5000, random_state=seed
     )
-    return _linear(estimator, features, codes)
+    return _linear(estimator, features, targets)
 
 
-def _naive_bayes(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
-    fitted = MultinomialNB(alpha=settings.alpha).fit(features, codes)
-    return Scorer.linear(fitted.feature_log_prob_.T, fitted.class_log_prior_)
+def _naive_bayes(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+    weights, bias = [], []
+    for target in targets.T:
+        fitted = MultinomialNB(alpha=settings.alpha, fit_prior=False).partial_fit(
+            features, target, [False, True]
+        )
+        weights.append(np.diff(fitted.feature_log_prob_, axis=0)[0])
+        bias.append(np.diff(np.log(fitted.class_count_ + 0.5))[0])
+    return Scorer.linear(np.column_stack(weights), np.array(bias))
 
 
-def _rbf_svm(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+def _rbf_svm(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
     # scikit-learn's gamma="scale", for rows that are nearly all zeros.
     gamma = 1 / max(float(squared_lengths(features).mean()), 1e-6)
-    targets = _one_against_rest(codes)
-    machines = -(-len(codes) // _ROWS_PER_MACHINE)
-    by_class = np.lexsort((np.random.default_rng(seed).random(len(codes)), codes))
-    weights, bias = np.zeros((len(codes), len(targets))), np.zeros(len(targets))
+    count = len(targets)
+    machines = -(-count // _ROWS_PER_MACHINE)
+    by_class = np.lexsort((np.random.default_rng(seed).random(count), *targets.T))
+    weights, bias = np.zeros(targets.shape), np.zeros(targets.shape[1])
     for machine in range(machines):
         # A class too rare to reach every machine lends each its first row.
-        rows = np.union1d(by_class[machine::machines], np.unique(codes, return_index=True)[1])
+        rows = np.union1d(by_class[machine::machines], targets.argmax(axis=0))
         kernel = rbf_kernel(features[rows], features[rows], gamma).astype(np.float64)
-        for column, target in enumerate(targets):
-            fitted = SVC(C=settings.C, kernel="precomputed").fit(kernel, target[rows])
+        for column, target in enumerate(targets[rows].T):
+            if (constant := _constant_score(target)) is not None:
+                bias[column] += constant / machines
+                continue
+            fitted = SVC(C=settings.C, kernel="precomputed").fit(kernel, target)
             weights[rows[fitted.support_], column] += fitted.dual_coef_[0] / machines
             bias[column] += fitted.intercept_[0] / machines
     support = weights.any(axis=1)
     return Scorer.kernel(features[support], weights[support], bias, gamma)
 
 
-def _boosted_trees(features: sparse.csr_array, codes: Ints, settings: Bow, seed: int) -> Scorer:
+def _boosted_trees(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
     import xgboost
 
     options: dict[str, object] = {
@@ -109,15 +121,13 @@ def _boosted_trees(features: sparse.csr_array, codes: Ints, settings: Bow, seed:
         "colsample_bytree": 0.3,
         "seed": seed,
     }
-    if codes.max() > 1:
-        options |= {"objective": "multi:softprob", "num_class": int(codes.max()) + 1}
     # XGBoost takes only the older sparse type as it is.
-    rows = xgboost.DMatrix(sparse.csr_matrix(features), codes)
+    rows = xgboost.DMatrix(sparse.csr_matrix(features), targets.astype(np.float32))
     booster = xgboost.train(options, rows, settings.trees)
     return Scorer.trees(booster.save_raw("json"))
 
 
-_FITTERS: dict[str, Callable[[sparse.csr_array, Ints, Bow, int], Scorer]] = {
+_FITTERS: dict[str, Callable[[sparse.csr_array, Marks, Bow, int], Scorer]] = {
     "logistic": _logistic,
     "ridge": _ridge,
     "linear_svm": _linear_svm,

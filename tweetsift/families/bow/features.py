@@ -11,22 +11,16 @@ from scipy import sparse
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Arrays, Floats, Ints
-from tweetsift.core.schema import Vectorizer
 from tweetsift.families.bow.ngrams import Counts, document_frequency
 
-# A keyword with this many rows is trusted as much as the overall class balance.
-_SMOOTHING = 20
-# Beside unit-length TF-IDF rows, a keyword at full weight would be leant on, and new text has none.
-_KEYWORD_WEIGHT = {"tfidf": 0.3, "counts": 1.0, "binary": 1.0}
 
-
-def frequent_columns(counts: Counts, settings: Vectorizer) -> dict[str, Ints]:
+def frequent_columns(counts: Counts, min_df: int, max_features: int | None) -> dict[str, Ints]:
     kept: dict[str, Ints] = {}
     for kind, matrix in counts.items():
-        columns = np.flatnonzero(document_frequency(matrix) >= settings.min_df)
-        if settings.max_features:
+        columns = np.flatnonzero(document_frequency(matrix) >= min_df)
+        if max_features:
             by_use = np.argsort(-matrix.sum(axis=0)[columns], kind="stable")
-            columns = np.sort(columns[by_use[: settings.max_features]])
+            columns = np.sort(columns[by_use[:max_features]])
         kept[kind] = columns
     return kept
 
@@ -37,33 +31,16 @@ class KeywordCoding:
     # A row for each name, and a last one for every keyword that is missing or was never seen.
     rows: sparse.csr_array
 
-    @classmethod
-    def learn(cls, keywords: pa.Array, targets: Floats, settings: Vectorizer) -> Self:
-        """`targets` has a row for each keyword, with a 1 in its class's column."""
-        names = pc.unique(_tidy(keywords)).sort()
-        names = names.filter(pc.not_equal(names, ""))[: 0 if settings.keyword == "none" else None]
-        weight = _KEYWORD_WEIGHT[settings.weighting]
-        if settings.keyword != "target":
-            one_hot = sparse.eye_array(len(names) + 1, len(names), dtype=np.float32, format="csr")
-            return cls(names, one_hot * weight)
-        votes = np.zeros((len(names) + 1, targets.shape[1]))
-        np.add.at(votes, _places(keywords, names), targets)
-        votes[-1] = 0
-        votes += _SMOOTHING * targets.mean(axis=0)
-        return cls(
-            names, sparse.csr_array(votes / votes.sum(axis=1, keepdims=True), dtype=np.float32)
-        )
-
     def __call__(self, keywords: pa.Array) -> sparse.csr_array:
-        return self.rows[_places(keywords, self.names)]
+        return self.rows[keyword_places(keywords, self.names)]
 
 
-def _tidy(keywords: pa.Array) -> pa.Array:
+def tidy_keywords(keywords: pa.Array) -> pa.Array:
     return pc.utf8_lower(pc.utf8_trim_whitespace(keywords))
 
 
-def _places(keywords: pa.Array, names: pa.Array) -> Ints:
-    return np.asarray(pc.index_in(_tidy(keywords), names).fill_null(len(names)))
+def keyword_places(keywords: pa.Array, names: pa.Array) -> Ints:
+    return np.asarray(pc.index_in(tidy_keywords(keywords), names).fill_null(len(names)))
 
 
 @dataclass(frozen=True)
@@ -73,15 +50,12 @@ class Features:
     keywords: KeywordCoding
 
     @classmethod
-    def learn(
-        cls, counts: Counts, keywords: pa.Array, targets: Floats, settings: Vectorizer
-    ) -> Self:
+    def learn(cls, counts: Counts, weighting: str, keywords: KeywordCoding) -> Self:
         idf = {
-            kind: np.log((1 + len(targets)) / (1 + document_frequency(matrix)), dtype=np.float32)
-            + 1
+            kind: 1 + np.log((1 + matrix.shape[0]) / (1 + document_frequency(matrix)), dtype="f4")
             for kind, matrix in counts.items()
         }
-        return cls(settings.weighting, idf, KeywordCoding.learn(keywords, targets, settings))
+        return cls(weighting, idf, keywords)
 
     def __call__(self, counts: Counts, coded_keywords: sparse.csr_array) -> sparse.csr_array:
         blocks = [self._weigh(matrix, self.idf[kind]) for kind, matrix in counts.items()]

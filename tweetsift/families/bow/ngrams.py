@@ -11,7 +11,7 @@ from scipy import sparse
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Ints
-from tweetsift.families.tokens import Tokens
+from tweetsift.core.tokens import Tokens
 
 # One matrix for each kind of n-gram, "word" or "char": a row a text and a column a term.
 Counts = dict[str, sparse.csr_array]
@@ -128,8 +128,11 @@ def document_frequency(counts: sparse.csr_array) -> Ints:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
-def save_counts(folder: Path, counts: Counts) -> None:
-    for kind, matrix in counts.items():
+def write_counts(folder: Path, texts: pa.Array, lengths: dict[str, list[int]], min_df: int) -> None:
+    """Each training fold prunes this vocabulary again, by its own rows."""
+    vocabulary = Vocabulary.learn(texts, lengths, min_df)
+    vocabulary.save(folder)
+    for kind, matrix in vocabulary.count(texts).items():
         entries = {
             "column": pa.ListArray.from_arrays(matrix.indptr, matrix.indices),
             "count": pa.ListArray.from_arrays(matrix.indptr, matrix.data),

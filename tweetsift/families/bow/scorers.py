@@ -32,6 +32,13 @@ class Scorer:
     def trees(cls, booster_json: bytearray) -> Self:
         return cls("trees", {"json": np.frombuffer(booster_json, np.uint8)})
 
+    @property
+    def cost(self) -> float:
+        """A kernel visits every stored entry. Trees take about as long as counting ten times."""
+        return {"linear": 0.0, "trees": 20.0, "kernel": len(self.arrays.get("data", [])) / 1e4}[
+            self.kind
+        ]
+
     def __call__(self, features: sparse.csr_array) -> Floats:
         scores: Floats
         if self.kind == "trees":

@@ -1,7 +1,8 @@
-"""Build a BERT-like encoder as an OpenVINO graph, straight from its safetensors.
+"""Build a BERT-like encoder as OpenVINO graphs, straight from its safetensors.
 
-The graph takes texts of equal token length, so it needs no mask. It returns the mean token vector
-of each chosen layer, side by side, and leaves out the layers above them.
+The graphs take texts of equal token length, so they need no mask. Each runs the layers up to a
+stop. It returns the mean token vector of each chosen layer among them, side by side, and then the
+token vectors at the stop, which the next graph reads. Layers above the last stop are left out.
 """
 
 from dataclasses import dataclass
@@ -52,17 +53,26 @@ class GraphBuilder:
         self.config, self.weights, self.length, self.int8 = config, weights, length, int8
         self.architecture = ARCHITECTURES[config["model_type"]]
 
-    def build(self, layers: list[int]) -> ov.Model:
-        tokens = ops.parameter([-1, -1], np.int32, name="tokens")
-        length = ops.gather(ops.shape_of(tokens), np.array([1]), 0)
-        state, bias = self._embed(tokens, length), self._position_bias(length)
-        pooled = []
-        for layer in range(max(layers)):
+    def build(self, start: int, stop: int, pooled_layers: list[int], with_tokens: bool) -> ov.Model:
+        if start:
+            inputs = ops.parameter([-1, -1, self.config["hidden_size"]], np.float16)
+        else:
+            inputs = ops.parameter([-1, -1], np.int32)
+        length = ops.gather(ops.shape_of(inputs), np.array([1]), 0)
+        state = self._resume(inputs, start) if start else self._embed(inputs, length)
+        bias, pooled = self._position_bias(length), []
+        for layer in range(start, stop):
             state = self._attend(state, f"encoder.layer.{layer}.attention.", bias)
             state = self._feed_forward(state, f"encoder.layer.{layer}.")
-            if layer + 1 in layers:
+            if layer + 1 in pooled_layers:
                 pooled.append(ops.reduce_mean(state.value(), np.array([1])))
-        return ov.Model([ops.concat(pooled, 1)], [tokens], "encoder")
+        outputs = [ops.concat(pooled, 1)] if pooled else []
+        return ov.Model(outputs + [state.standard] * with_tokens, [inputs], "encoder")
+
+    def _resume(self, tokens: Node, layer: int) -> Normalised:
+        name = f"encoder.layer.{layer - 1}.output.LayerNorm"
+        scale, shift = self.weights[name + ".weight"], self.weights[name + ".bias"]
+        return Normalised(ops.convert(tokens, np.float32), scale, shift)
 
     def _embed(self, tokens: Node, length: Node) -> Normalised:
         first = self.architecture.first_position

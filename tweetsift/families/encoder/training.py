@@ -1,74 +1,54 @@
-"""Cross-validate one head for each encoder."""
+"""Run the training texts through an encoder, and cross-validate its heads."""
 
-from dataclasses import replace
+import tempfile
+from pathlib import Path
 
 import numpy as np
-from scipy import linalg
+import pyarrow as pa
 
-from tweetsift.core.arrays import Floats, Ints, Members
-from tweetsift.core.schema import EncoderHead
-from tweetsift.data.labels import Labels
-from tweetsift.families.crossval import cross_validate
-from tweetsift.families.encoder.head import CHUNK_ROWS, KernelHead
-
-Heads = dict[str, KernelHead]
-
-_LANDMARKS = 3000, 8000
-
-
-def train_heads(
-    vectors: dict[str, Floats], labels: Labels, settings: EncoderHead, seed: int
-) -> tuple[Heads, Members]:
-    def fit(rows: Ints) -> Heads:
-        return {
-            name: fit_head(each[rows], labels.take(rows), settings, seed)
-            for name, each in vectors.items()
-        }
-
-    def predict(heads: Heads, rows: Ints) -> Members:
-        return {name: head.predict_proba(vectors[name][rows]) for name, head in heads.items()}
-
-    return cross_validate(fit, predict, labels, len(next(iter(vectors.values()))))
+from tweetsift.core import paths
+from tweetsift.core.arrays import Floats, Scores
+from tweetsift.core.cache import TextCache
+from tweetsift.core.labels import Labels
+from tweetsift.families.common.member import Texts
+from tweetsift.families.encoder.frozen import FrozenEncoder, in_parts
+from tweetsift.families.encoder.kernel_training import train_kernel_head
+from tweetsift.families.encoder.layout import ENCODERS
+from tweetsift.families.encoder.model import EncoderModel
+from tweetsift.families.encoder.settings import EncoderHead, TokenHeads
 
 
-def fit_head(vectors: Floats, labels: Labels, settings: EncoderHead, seed: int) -> KernelHead:
-    """Kernel ridge regression through a sample of landmarks, so that time is linear in the rows."""
-    one_of_each_group = np.unique(labels.groups, return_index=True)[1]
-    count = settings.landmarks or np.clip(len(vectors) // 4, *_LANDMARKS)
-    chosen = np.random.default_rng(seed).permutation(one_of_each_group)[:count]
-    sample = vectors[chosen].astype(np.float32)
-    spread = sample.std(axis=0)
-    targets = np.eye(len(labels.classes))[labels.codes]
-    head = KernelHead(
-        mean=sample.mean(axis=0),
-        # Some encoders have a dimension that never varies.
-        scale=np.maximum(spread, 1e-2 * spread.mean() + 1e-12),
-        landmarks=vectors[chosen],
-        gamma=np.array([settings.gamma], np.float32),
-        weights=np.empty(0),
-        bias=targets.mean(axis=0),
-    )
-    landmarks = head.on_sphere(sample)
-    products = np.zeros((len(landmarks), len(landmarks)))
-    moments = np.zeros((len(landmarks), targets.shape[1]))
-    for start in range(0, len(vectors), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        near = head.nearness(head.on_sphere(vectors[rows]), landmarks).astype(np.float64)
-        products += near.T @ near
-        moments += near.T @ (targets[rows] - head.bias)
-    roughness = head.nearness(landmarks, landmarks)
-    # Landmarks that the encoder cannot tell apart would make the system singular.
-    roughness[np.diag_indices_from(roughness)] += 1e-3
+def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache) -> Floats:
+    encoder = FrozenEncoder.shared(folder)
+    parts = in_parts(Texts.without_keywords(texts, cache), f"Encoding with {folder.name}")
+    return np.concatenate([encoder.means(part) for part in parts])
 
-    def solve(penalty: float) -> Floats:
-        factor = linalg.cho_factor(
-            products + penalty * roughness, overwrite_a=True, check_finite=False
+
+class HeadTraining:
+    """Gathers the heads of every encoder that the embed stage has saved."""
+
+    def __init__(self, texts: Texts, labels: Labels, seed: int) -> None:
+        self.texts, self.labels, self.seed = texts, labels, seed
+        self.models: list[EncoderModel] = []
+        self.scores: Scores = {}
+
+    def add_kernel_heads(self, encoder: str, vectors: Floats, settings: EncoderHead) -> None:
+        heads, scores = train_kernel_head(encoder, vectors, self.labels, settings, self.seed)
+        self.models += [EncoderModel.with_head(paths.MODELS, *each) for each in heads.items()]
+        self.scores |= scores
+
+    def add_token_head(self, encoder: str, layer: int, settings: TokenHeads) -> None:
+        from tweetsift.families.encoder.token_training import TokenFile, TokenTraining
+
+        name, frozen = (
+            f"{encoder} layer {layer}",
+            FrozenEncoder.shared(paths.MODELS / ENCODERS / encoder),
         )
-        return np.asarray(linalg.cho_solve(factor, moments, check_finite=False))
-
-    # The best penalty follows the noise in the labels, which a first fit estimates.
-    first = solve(1.0)
-    explained = np.sum(first * (2 * moments - products @ first)) / np.sum(
-        (targets - head.bias) ** 2
-    )
-    return replace(head, weights=solve(settings.alpha * max(1 - float(explained), 0.02)))
+        # The system's own temporary folder may be held in memory.
+        with tempfile.TemporaryFile(dir=paths.WORK) as file:
+            tokens = TokenFile(file)
+            for part in in_parts(self.texts, f"Reading {name}"):
+                tokens.extend(frozen.tokens(part, layer))
+            head, scores = TokenTraining(tokens, layer, self.labels, settings, self.seed).run(name)
+        self.models.append(EncoderModel.with_head(paths.MODELS, name, head))
+        self.scores |= scores

@@ -11,10 +11,10 @@ import numpy as np
 from tweetsift.core import paths
 from tweetsift.core.arrays import Floats, Ints
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.schema import Sequences
-from tweetsift.families import hub
+from tweetsift.core.progress import tracked
 from tweetsift.families.lstm.sequences import FIRST_TOKEN, UNKNOWN
-from tweetsift.progress import tracked
+from tweetsift.families.lstm.settings import Sequences
+from tweetsift.pretrained import hub
 
 
 def hub_table(folder: Path, dimensions: int) -> Floats:

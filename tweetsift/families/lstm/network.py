@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tweetsift.core.arrays import Arrays, Floats, Ints
-from tweetsift.core.schema import Lstm
-from tweetsift.families.lstm.runtime import keras, tf
+from tweetsift.core.arrays import Arrays, Floats, Ints, Marks
+from tweetsift.core.task import Task
+from tweetsift.families.common.tensorflow import keras, tf
 from tweetsift.families.lstm.sequences import PADDING
+from tweetsift.families.lstm.settings import Lstm
 
 layers = keras.layers
 # Keras's LSTM obeys a mask but does not pass it on, and warns of that. Here every layer that needs
@@ -44,11 +45,10 @@ def build_network(settings: Lstm, table_shape: tuple[int, ...], class_count: int
 
 
 class Trainer:
-    def __init__(
-        self, settings: Lstm, table_shape: tuple[int, ...], class_count: int, seed: int
-    ) -> None:
+    def __init__(self, settings: Lstm, table_shape: tuple[int, ...], task: Task, seed: int) -> None:
         keras.utils.set_random_seed(seed)
-        self.network = build_network(settings, table_shape, class_count)
+        self.network = build_network(settings, table_shape, len(task.classes))
+        self._task = task
         options = {"learning_rate": settings.learning_rate, "global_clipnorm": 1.0}
         self._optimizer = keras.optimizers.get(
             {"class_name": settings.optimizer, "config": options}
@@ -58,8 +58,8 @@ class Trainer:
         self._state = [*self.network.trainable_variables, *self._optimizer.variables]
         self._untrained = [variable.numpy() for variable in self._state]
 
-        tokens, codes = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int64)
-        self._step = tf.function(self._descend, input_signature=[tokens, codes], autograph=False)
+        tokens, truth = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.bool)
+        self._step = tf.function(self._descend, input_signature=[tokens, truth], autograph=False)
         self._logits = tf.function(self.network, input_signature=[tokens], autograph=False)
 
     def restart(self, table: Floats) -> None:
@@ -70,9 +70,9 @@ class Trainer:
     def set_learning_rate(self, rate: float) -> None:
         self._optimizer.learning_rate.assign(rate)
 
-    def step(self, tokens: Ints, codes: Ints) -> Floats:
+    def step(self, tokens: Ints, truth: Marks) -> Floats:
         """Learn from one batch, and return the scores that the network gave it."""
-        return np.asarray(self._step(tokens, codes))
+        return np.asarray(self._step(tokens, truth))
 
     def logits(self, tokens: Ints) -> Floats:
         return np.asarray(self._logits(tokens))
@@ -84,10 +84,12 @@ class Trainer:
             for variable in layer.trainable_weights
         }
 
-    def _descend(self, tokens: Any, codes: Any) -> Any:
+    def _descend(self, tokens: Any, truth: Any) -> Any:
         with tf.GradientTape() as tape:
             logits = self.network(tokens, training=True)
-            loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(codes, logits))
+            loss = tf.reduce_mean(
+                self._task.network_losses(keras.ops, logits, tf.cast(truth, tf.float32))
+            )
         variables = self.network.trainable_variables
         self._optimizer.apply(tape.gradient(loss, variables), variables)
         return logits

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Ints
-from tweetsift.families.subwords import Subwords
-from tweetsift.families.tokens import Tokens
+from tweetsift.core.tokens import Tokens
+from tweetsift.pretrained.subwords import Subwords
 
 PADDING, UNKNOWN, FIRST_TOKEN = 0, 1, 2
 

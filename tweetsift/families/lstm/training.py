@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from tweetsift.core.arrays import Arrays, Floats, Ints, Members, softmax
+from tweetsift.core.arrays import Arrays, Ints, Scores
+from tweetsift.core.dealing import deal
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.schema import Params
-from tweetsift.data.folds import deal
-from tweetsift.data.labels import Labels
-from tweetsift.families.crossval import cross_validate
+from tweetsift.core.labels import Labels
+from tweetsift.core.progress import tracked
+from tweetsift.families.common.crossval import cross_validate
+from tweetsift.families.lstm.inputs import Inputs
 from tweetsift.families.lstm.model import LstmModel
 from tweetsift.families.lstm.network import Trainer
-from tweetsift.families.lstm.sequences import FIRST_TOKEN, UNKNOWN, Sequencer, lengths_of
-from tweetsift.progress import tracked
+from tweetsift.families.lstm.sequences import FIRST_TOKEN, UNKNOWN, lengths_of
+from tweetsift.families.lstm.settings import Lstm, Sequences
 
 Curve = list[dict[str, float]]
 
@@ -23,33 +24,37 @@ _VALIDATION_BATCH = 256
 class LstmTraining:
     def __init__(
         self,
-        sequencer: Sequencer,
-        sequences: Ints,
-        table: Floats | None,
+        inputs: Inputs,
         labels: Labels,
-        params: Params,
+        tokens: Sequences,
+        settings: Lstm,
+        seed: int,
     ) -> None:
+        sequencer, sequences, table = inputs.sequencer, inputs.sequences, inputs.table
         self.sequencer, self.sequences, self.labels = sequencer, sequences, labels
-        self.settings, self.seed = params.lstm, params.seed
+        if table is None:
+            # Random vectors mean nothing until they are learned.
+            settings = settings.model_copy(update={"train_embeddings": True})
+        self.settings, self.seed = settings, seed
         self.lengths = lengths_of(sequences)
-        self.random = np.random.default_rng(params.seed)
+        self.random = np.random.default_rng(seed)
         self.curves: list[Curve] = []
         # Every subword has a pretrained vector, so none has to be given up as unknown.
-        self.prunes = params.sequences.embeddings != "hub"
+        self.prunes = tokens.embeddings != "hub"
         if table is None:
-            shape = sequencer.token_count, params.sequences.dimensions
+            shape = sequencer.token_count, tokens.dimensions
             table = self.random.uniform(-0.05, 0.05, shape).astype(np.float32)
         self.table = table
-        limit = FIRST_TOKEN + params.sequences.vocabulary_size
+        limit = FIRST_TOKEN + tokens.vocabulary_size
         self.table_rows = min(len(table), limit) if self.prunes else len(table)
         shape = self.table_rows, table.shape[1]
-        self.trainer = Trainer(self.settings, shape, len(labels.classes), params.seed)
+        self.trainer = Trainer(self.settings, shape, labels.task, seed)
 
-    def run(self) -> tuple[LstmModel, Members]:
-        def predict(model: LstmModel, rows: Ints) -> Members:
-            return {"lstm": model.score(self.sequences[rows])}
+    def run(self) -> tuple[LstmModel, Scores]:
+        def score(model: LstmModel, rows: Ints) -> Scores:
+            return dict.fromkeys(model.records(), model.score_sequences(self.sequences[rows]))
 
-        return cross_validate(self.fit, predict, self.labels, len(self.sequences), self._average)
+        return cross_validate(self.fit, score, self.labels, self._average)
 
     def fit(self, rows: Ints) -> LstmModel:
         train, validation = self._set_aside(rows)
@@ -62,7 +67,7 @@ class LstmTraining:
             table, weights["rows"] = weights.pop("table.embeddings"), row_of_token
         else:
             table, weights["rows"] = self.table, kept[row_of_token].astype(np.int32)
-        return LstmModel(self.sequencer, self.settings, table, [weights])
+        return LstmModel(self.sequencer, self.labels.task, self.settings.pooling, table, [weights])
 
     def _average(self, models: list[LstmModel]) -> LstmModel:
         networks = [model.networks[0] for model in models]
@@ -78,7 +83,7 @@ class LstmTraining:
         if self.settings.early_stopping == "none":
             return rows, rows[:0]
         share, labels = self.settings.validation_share, self.labels.take(rows)
-        parts = deal(labels.codes, labels.groups, [1 - share, share], self.seed)
+        parts = deal(labels.strata, labels.repeats, [1 - share, share], self.seed)
         return rows[parts == 0], rows[parts == 1]
 
     def _vocabulary(self, rows: Ints) -> Ints:
@@ -121,13 +126,14 @@ class LstmTraining:
         # Batches of like length waste few steps on padding; the noise varies their members.
         order = rows[np.argsort(self.lengths[rows] + 4 * self.random.random(len(rows)))]
         size = self.settings.batch_size if learn else _VALIDATION_BATCH
-        loss = correct = 0.0
+        task, loss, correct = self.labels.task, 0.0, 0.0
         for start in self.random.permutation(range(0, len(order), size)):
             batch = order[start : start + size]
-            inputs, codes = tokens[batch, : self.lengths[batch].max()], self.labels.codes[batch]
-            logits = self.trainer.step(inputs, codes) if learn else self.trainer.logits(inputs)
-            loss -= np.log(softmax(logits)[np.arange(len(batch)), codes] + 1e-12).sum()
-            correct += np.count_nonzero(logits.argmax(axis=1) == codes)
-        if not np.isfinite(loss):
-            raise TweetsiftError("the LSTM's loss overflowed; lower lstm.learning_rate")
-        return {"loss": float(loss / len(rows)), "accuracy": correct / len(rows)}
+            inputs, truth = tokens[batch, : self.lengths[batch].max()], self.labels.truth[batch]
+            logits = self.trainer.step(inputs, truth) if learn else self.trainer.logits(inputs)
+            if not np.isfinite(logits).all():
+                raise TweetsiftError("the LSTM's scores overflowed; lower lstm.learning_rate")
+            probabilities = task.link(logits)
+            loss += task.losses(probabilities, truth).sum()
+            correct += task.right(task.decide(probabilities), truth).sum()
+        return {"loss": float(loss / len(rows)), "accuracy": float(correct / len(rows))}

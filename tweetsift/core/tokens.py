@@ -1,4 +1,4 @@
-"""Cleaned texts cut into words or characters."""
+"""Texts cut into words or characters."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetsift.core.arrays import Ints
-from tweetsift.text.splitting import split_words
+
+
+def split_words(texts: pa.Array) -> pa.ListArray:
+    """Like str.split, except that a blank text gives one empty word."""
+    return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))
 
 
 @dataclass(frozen=True)

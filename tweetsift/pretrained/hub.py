@@ -52,7 +52,7 @@ def _download(model: str, revision: str, key: str) -> Path:
     except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
         raise TweetsiftError(
             f"cannot reach the Hugging Face hub for {model}; `tweetsift recipe offline` runs "
-            "without it (encoder_head.enabled: false, sequences.embeddings: random)"
+            "without it"
         ) from None
 
 

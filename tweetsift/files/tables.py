@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.data.columns import Layout, find_header
-from tweetsift.data.formats import Grid, open_grid
+from tweetsift.files.columns import Layout, find_header
+from tweetsift.files.formats import Grid, open_grid
 
 MAX_TEXT = 100_000
 _SAMPLE_ROWS = 1000

@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.data.columns import MAX_TITLE_ROWS, names_a
+from tweetsift.files.columns import MAX_TITLE_ROWS, names_a
 
 # Where a row starts in its file, and its cells.
 Row = tuple[int, list[str]]

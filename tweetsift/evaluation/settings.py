@@ -1,0 +1,8 @@
+"""The `evaluate` section of params.yaml."""
+
+from tweetsift.core.settings import Count, Section
+
+
+class Evaluate(Section):
+    examples: Count = 10
+    top_tokens: Count = 15
