@@ -268,7 +268,7 @@ class SeveralLabels(Task):
         """Summed over the classes given. With none, the log-odds against the likeliest."""
         log_odds = self.unlink(probabilities)
         given = (log_odds * decisions).sum(axis=1)
-        return np.where(decisions.any(axis=1), given, -log_odds.max(axis=1))
+        return np.asarray(np.where(decisions.any(axis=1), given, -log_odds.max(axis=1)))
 
     def right(self, decisions: Marks, truth: Marks | Floats) -> Floats:
         return np.asarray(np.where(decisions, truth, 1.0 - truth).prod(axis=1))

@@ -15,6 +15,7 @@ from tweetsift.core.labels import HOLDOUT, Labels
 from tweetsift.core.task import OneLabel
 from tweetsift.data.repeats import find_groups
 from tweetsift.data.settings import Data, Split
+from tweetsift.files.reading import Reading
 from tweetsift.files.tables import Batch, Table, open_table, strings
 
 MAX_ROWS = 2_000_000
@@ -111,7 +112,7 @@ def split_source(entry: str, folder: Path) -> tuple[str | None, Path]:
 def _read_labelled(path: Path, label: str | None, data: Data, rows: Rows) -> None:
     wanted = {"text": data.text_column, "id": data.id_column, "keyword": data.keyword_column}
     wanted |= {"label": data.label_column} if label is None else {}
-    with open_table(path, data.encoding, wanted.values()) as table:
+    with open_table(path, Reading.of(data), wanted.values()) as table:
         places = table.layout.choose(wanted)
         for batch in table.batches(places):
             if label is not None:
@@ -129,7 +130,7 @@ def _read_labelled(path: Path, label: str | None, data: Data, rows: Rows) -> Non
 
 
 def _read_test(path: Path, data: Data, like: dict[str, str], rows: Rows) -> None:
-    with open_table(path, data.encoding, like.values()) as table:
+    with open_table(path, Reading.of(data), like.values()) as table:
         known = table.layout.familiar(like) or _renumbered(like, table.layout.names)
         places = table.layout.choose(dict.fromkeys(_TEXT_COLUMNS) | known)
         for batch in table.batches(places):

@@ -11,10 +11,14 @@ import pyarrow as pa
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.columns import Layout, find_header
 from tweetsift.files.formats import Grid, open_grid
+from tweetsift.files.reading import Reading
 
 MAX_TEXT = 100_000
 _SAMPLE_ROWS = 1000
 BATCH_ROWS = 20_000
+
+# Between the labels of a cell that its file gave as a list.
+LABEL_JOINER = "\x1f"
 
 Batch = dict[str, list[str]]
 
@@ -75,9 +79,9 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: Path, encoding: str, given_names: Iterable[str | None] = ()
+    path: Path, reading: Reading, given_names: Iterable[str | None] = ()
 ) -> Iterator[Table]:
-    with open_grid(path, encoding) as grid:
+    with open_grid(path, reading.encoding) as grid:
         yield Table(path, grid, list(filter(None, given_names)))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from tweetsift.core.progress import bar
+from tweetsift.files.reading import Reading
 from tweetsift.files.tables import BATCH_ROWS, Batch, open_table, row_numbers, strings
 from tweetsift.files.writing import write_file
 from tweetsift.prediction.classifier import Classifier
@@ -20,7 +21,7 @@ class Options:
     fast: bool
     max_loss: float | None
     explain: bool
-    encoding: str
+    reading: Reading
     # The name of each role's column, or None to look for it.
     columns: dict[str, str | None]
 
@@ -35,7 +36,7 @@ class Scoring:
     def read(self, path: Path) -> Iterator[Batch]:
         asked = {role: name for role, name in self.options.columns.items() if name}
         trained = self.classifier.training_columns
-        with open_table(path, self.options.encoding, (trained | asked).values()) as table:
+        with open_table(path, self.options.reading, (trained | asked).values()) as table:
             wanted = self.options.columns | table.layout.familiar(trained) | asked
             yield from table.batches(table.layout.choose(wanted))
         for reason, count in table.skipped.items():

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from tweetsift.core.errors import TweetsiftError
 
@@ -22,6 +23,10 @@ def git(*arguments: str, folder: Path = Path()) -> str:
 
 def dvc(*arguments: str, folder: Path = Path()) -> str:
     return _run("dvc", DVC, arguments, folder)
+
+
+def hand_over_to_dvc(arguments: list[str]) -> NoReturn:
+    sys.exit(subprocess.call([*DVC, *arguments], env=environment()))
 
 
 def _run(name: str, program: list[str], arguments: tuple[str, ...], folder: Path) -> str:
