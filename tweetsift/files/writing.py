@@ -62,13 +62,20 @@ def _write_rows(columns: list[pa.Array], file: BinaryIO, formula: str) -> None:
 
 
 def _cells(column: pa.Array, formula: str) -> pa.Array:
+    column = _joined(column)
     if not pa.types.is_string(column.type):
-        return column.cast(pa.string())
+        return column.cast(pa.string()).fill_null("")
+    column = column.fill_null("")
     number = pc.match_substring_regex(column, r"^[-+]?\d+(\.\d+)?$")
     runs = pc.and_not(pc.match_substring_regex(column, formula), number)
     column = pc.if_else(runs, pc.binary_join_element_wise("'", column, ""), column)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(column, r'[",;\t\r\n]'), quoted, column)
+
+
+def _joined(column: pa.Array) -> pa.Array:
+    """Several labels share one cell."""
+    return pc.binary_join(column, "|") if pa.types.is_list(column.type) else column
 
 
 def _write_json_lines(batches: Batches, file: BinaryIO) -> None:
@@ -89,10 +96,7 @@ def write_for_terminal(batches: Batches, file: BinaryIO) -> None:
     """The last column is cut to fit the window."""
     widths: list[int] = []
     for batch in batches:
-        columns = [
-            [f"{cell:.3f}" if isinstance(cell, float) else printable(cell) for cell in column]
-            for column in batch.to_pydict().values()
-        ]
+        columns = [map(_shown, _joined(column).to_pylist()) for column in batch.columns]
         rows = list(zip(*columns, strict=True))
         if not widths:
             rows.insert(0, tuple(map(printable, batch.column_names)))
@@ -102,6 +106,10 @@ def write_for_terminal(batches: Batches, file: BinaryIO) -> None:
             cut = last if len(last) <= room else last[: room - 1] + "…"
             file.write(("  ".join([*map(str.ljust, cells, widths), cut]) + "\n").encode())
         file.flush()
+
+
+def _shown(cell: str | float | None) -> str:
+    return f"{cell:.3f}" if isinstance(cell, float) else printable(cell or "")
 
 
 def printable(text: str) -> str:

@@ -103,8 +103,7 @@ class Classifier:
         all_keywords = [""] * len(all_texts) if keywords is None else _as_list(keywords, "keywords")
         if len(all_keywords) != len(all_texts):
             raise TweetsiftError(f"got {len(all_texts)} texts but {len(all_keywords)} keywords")
-        if max(map(len, all_texts), default=0) > MAX_TEXT:
-            raise TweetsiftError(f"a text may have at most {MAX_TEXT:,} characters")
+        all_texts = [text[:MAX_TEXT] for text in all_texts]
         for start in range(0, len(all_texts) or 1, self._batch_rows):
             rows = slice(start, start + self._batch_rows)
             yield Texts(strings(all_texts[rows]), strings(all_keywords[rows]), cache=self._cache)
