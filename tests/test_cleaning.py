@@ -3,16 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tweetsift.families.common.family import families
 from tweetsift.text.cleaning import Cleaner
-from tweetsift.text.settings import Cleaning
+from tweetsift.text.steps import Steps
 
-NOTHING = {
-    "mojibake": False,
-    "html": False,
-    "urls": "keep",
-    "mentions": "keep",
-    "whitespace": False,
-}
 PIECES = [
     "&amp;",
     "<b>",
@@ -25,9 +19,19 @@ PIECES = [
     "\n",
     " ",
     "1,200",
+    "\xa0",
+    "\U0001d5f3",
 ]
 texts = st.lists(st.one_of(st.text(max_size=8), st.sampled_from(PIECES)), max_size=8).map("".join)
-switches = ["mojibake", "html", "contractions", "lowercase", "letters_only", "tokenize"]
+switches = [
+    "mojibake",
+    "html",
+    "typography",
+    "contractions",
+    "lowercase",
+    "letters_only",
+    "tokenize",
+]
 settings = st.fixed_dictionaries(
     dict.fromkeys([*switches, "stop_words", "lemmatize", "spelling", "whitespace"], st.booleans())
     | dict.fromkeys(["urls", "mentions", "numbers"], st.sampled_from(["keep", "token", "drop"]))
@@ -37,7 +41,7 @@ settings = st.fixed_dictionaries(
 
 
 def clean(texts, **steps):
-    return Cleaner(Cleaning(**NOTHING | steps))(pa.array(texts, pa.string())).to_pylist()
+    return Cleaner(Steps(**steps))(pa.array(texts, pa.string())).to_pylist()
 
 
 @pytest.mark.parametrize(
@@ -92,3 +96,33 @@ def test_letters_only_leaves_no_digit_or_punctuation(text):
     (cleaned,) = clean([text], letters_only=True, whitespace=True)
     assert not set(cleaned) & set("0123456789&<@/'\n")
     assert "  " not in cleaned
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("𝗳𝗹𝗼𝗼𝗱 𝓯𝓲𝓻𝓮 ℍ𝕖𝕝𝕡 𝟭𝟮", "flood fire Help 12"),
+        ("ｆｌｏｏｄ！ ⓕⓘⓡⓔ 🅵🅻🅾🅾🅳 ꜰɪʀᴇ ﬁre", "flood! fire FLOOD fire fire"),
+        ("http://t.co/a\xa0flood\u2009now&nbsp;here", "http://t.co/a flood now here"),
+        ("\ufefffl\u200bo\xado\u200dd \u2066@ann\u2069 o\u0336k\u0336", "flood @ann ok"),
+        ("“it’s” ‘here’", "\"it's\" 'here'"),
+        ("cafe\u0301 ｶﾞｽ \ufee7\ufe8e\ufead", "café ガス نار"),
+    ],
+)
+def test_by_default_every_family_reads_a_text_the_same_however_it_is_typed(typed, plain):
+    for family in families().values():
+        first, second = clean([typed, plain], **dict(family.cleaning()))
+        assert first == second
+    assert clean([typed], html=True) != clean([plain], html=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "👨\u200d👩\u200d👧 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 🇳🇿",
+        "™ ‼ \u2139 🈚 \U0001f171\ufe0f \u24c2\ufe0f",
+        "می\u200cخواهم حَريق क्\u200dष बाढ़ น้ำท่วม ㅋㅋ 東京。 m² ½ й",
+    ],
+)
+def test_folding_leaves_emoji_and_other_scripts_alone(text):
+    assert clean([f"{text}\xa0"], typography=True) == [f"{text} "]

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetsift.core.tokens import split_words
-from tweetsift.text import repair
+from tweetsift.text import repair, typography
 from tweetsift.text.english import CONTRACTIONS
 from tweetsift.text.steps import Steps
 from tweetsift.text.words import word_cleaner
@@ -43,6 +43,8 @@ class Cleaner:
             texts = _where(texts, repair.MOJIBAKE, repair.fix_mojibake)
         if self.settings.html:
             texts = _where(_replace(texts, [(_TAG, " ")]), repair.ENTITY, repair.unescape)
+        if self.settings.typography:
+            texts = _where(texts, typography.UNUSUAL, typography.fold)
         texts = _replace(texts, self._markup_rules)
         if self.settings.lowercase:
             texts = pc.utf8_lower(texts)

@@ -18,6 +18,8 @@ _PROBES = [
     "The childrens' geese were runing\n\tgenerously,  better than dying skies: we've studied it",
     "It’s “\U0001d5f3ire” at 3:15 \uff21\uff22 — won't can't shan't ain't let's we're I'm he'll",
     "HTTP://X.CO/a\xa0next a@b.org ftp.example.org &#39;x&nothing $5 ±2 ❤\ufe0f e\u0301\u200b حَريق",
+    "\ua730\u029f\u1d0f\u200d\u1d0f\u1d05 \u24d5\U0001f178\u0336",
+    "\ufb01\xad\ufee7 \uff76\uff9e\u3000\u2122 \U0001f171\ufe0f",
     " ".join(sorted(STOP_WORDS)),
 ]
 

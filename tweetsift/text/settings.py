@@ -8,6 +8,7 @@ from tweetsift.core.settings import Name, Section
 class Cleaning(Section):
     mojibake: bool = True
     html: bool = True
+    typography: bool = True
     urls: Literal["keep", "token", "drop"] = "token"
     mentions: Literal["keep", "token", "drop"] = "token"
     emoji: Literal["keep", "separate", "drop"] = "keep"

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 class Steps:
     mojibake: bool = False
     html: bool = False
+    typography: bool = False
     urls: str = "keep"
     mentions: str = "keep"
     emoji: str = "keep"
