@@ -126,7 +126,7 @@ encoders:
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
     prefix: 'query: '
     layers: [9, 12] # mean-pooled and joined; null for the last
-    token_layers: [] # each gets a token head
+    token_layers: [2, 6, 10] # each gets a token head
     length: 128
     precision: int8 # int8 | float32
   mpnet:

@@ -12,16 +12,16 @@ from tweetsift.workspace.stage import run_stage
 def main(params: Params) -> None:
     trained, labels = Trained.load(params.enabled_families), Labels.load(paths.LABELS)
     ensembler = Ensembler(trained, labels, params.ensemble)
-    dials = ensembler.shipped()
+    shipped = ensembler.shipped()
     ensembler.predictions(storage.read_table(paths.TEXTS)).save(paths.PREDICTIONS)
-    storage.write_json(paths.ENSEMBLE_SUMMARY, ensembler.summary(dials["final"]))
+    storage.write_json(paths.ENSEMBLE_SUMMARY, ensembler.summary(shipped["final"].dial))
     if shortfall := ensembler.shortfall():
         print(shortfall)
     write_manifest(
         paths.MODELS,
         labels.task,
         trained,
-        dials,
+        shipped,
         columns=storage.read_json(paths.COLUMNS),
         cleaning=storage.read_json(paths.CLEANING),
         max_loss=params.ensemble.max_loss,

@@ -1,5 +1,7 @@
 """Cross-validate the heads on each encoder's vectors."""
 
+import numpy as np
+
 from tweetsift.core import paths, storage
 from tweetsift.core.cache import TextCache
 from tweetsift.core.labels import Labels
@@ -25,6 +27,8 @@ def main(params: Params) -> None:
         training.add_kernel_heads(name, vectors, params.encoder_head)
         for layer in encoder.token_layers:
             training.add_token_head(name, layer, params.token_head)
+    # The last encoder in params.yaml judges familiarity.
+    training.add_familiarity(name, np.hsplit(vectors, len(set(encoder.layers or [0])))[-1])
     for model in training.models:
         model.save(paths.MODELS)
     enlist("encoder", {model.name: model.record() for model in training.models}, training.scores)

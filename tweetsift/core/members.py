@@ -27,6 +27,8 @@ class Record:
     contest: str | None = None
     # Whether `--fast` may use it.
     fast: bool = False
+    # Whether it scores how like the training texts a text is, and not its classes.
+    gauges_familiarity: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def enlist(family: str, records: dict[str, Record], scores: Scores) -> None:
         "records": {f"{family}/{name}": asdict(record) for name, record in records.items()},
         "files": describe_files(paths.MODELS, parts),
     }
-    columns = storage.to_columns({f"{family}/{name}": scores[name] for name in records})
+    columns = storage.to_columns({f"{family}/{name}": each for name, each in scores.items()})
     storage.write_table(paths.members(family), pa.table(columns), notes)
 
 

@@ -14,18 +14,21 @@ from tweetsift.core.predictions import Predictions
 from tweetsift.ensemble.cascade import Answers, Cascade, Dial
 from tweetsift.ensemble.fitting import Fitter
 from tweetsift.ensemble.goal import Goal
+from tweetsift.ensemble.manifest import Shipped
+from tweetsift.ensemble.reliability import Reliability
 from tweetsift.ensemble.settings import Ensemble
 
 # The values of `--max-loss` that the report shows.
 _SHOWN_LOSSES = (0, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05)
+_SHOWN_PRECISIONS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 
 
 @dataclass(frozen=True)
 class _Split:
-    """What was learned without some rows, and the evidence about them."""
+    """Some rows, and what was learned without them."""
 
     held: Ints
-    final: Dial
+    final: Shipped
     # For each family, and for each member of a contest.
     stacks: dict[str, Dial]
 
@@ -34,7 +37,10 @@ class Ensembler:
     def __init__(self, trained: Trained, labels: Labels, settings: Ensemble) -> None:
         self.labels, self.settings, self.task = labels, settings, labels.task
         self.goal = Goal.of(settings, labels)
-        self.records = dict(sorted(trained.records.items(), key=lambda each: each[1].cost))
+        self.records = {
+            name: trained.records[name]
+            for name in sorted(trained.scores, key=lambda name: trained.records[name].cost)
+        }
         self.evidence = {
             name: self.task.evidence(scores).astype(np.float32)
             for name, scores in trained.scores.items()
@@ -51,12 +57,12 @@ class Ensembler:
         self.scored, self._order = np.sort(held), np.argsort(held)
         self.final = self._answers(self._cascades(settings.max_loss))
 
-    def shipped(self) -> dict[str, Dial]:
+    def shipped(self) -> dict[str, Shipped]:
         """`final`, and for `--fast` the cheapest family, if it is a fast one."""
         fitter = self._fitter(self.labels.training_rows)
         dials, cheapest = {"final": self._final(fitter)}, next(iter(self.families.values()))
         if self.records[cheapest[0]].fast:
-            dials["fast"] = fitter.stack(cheapest)
+            dials["fast"] = self._with_reliability(fitter.stack(cheapest), fitter)
         return dials
 
     def predictions(self, texts: pa.Table) -> Predictions:
@@ -93,6 +99,7 @@ class Ensembler:
             "without_cascade": self._figures(self._answers(self._cascades(0))),
             "max_loss": self.settings.max_loss,
             "dial": dial if len(shipped.settings) > 1 else [],
+            "coverage": self._coverage(),
         }
 
     def shortfall(self) -> str | None:
@@ -110,14 +117,19 @@ class Ensembler:
     def _fitter(self, rows: Ints) -> Fitter:
         return Fitter(self._rows(rows), self.labels.truth[rows], self.records, self.goal)
 
-    def _final(self, fitter: Fitter) -> Dial:
-        return (fitter.dial if self.settings.cascade else fitter.stack)(list(self.records))
+    def _final(self, fitter: Fitter) -> Shipped:
+        dial = (fitter.dial if self.settings.cascade else fitter.stack)(list(self.records))
+        return self._with_reliability(dial, fitter)
+
+    def _with_reliability(self, dial: Dial, fitter: Fitter) -> Shipped:
+        answers = dial.cascade(self.task, self.settings.max_loss).answer_from(fitter.evidence)
+        return Shipped(dial, Reliability.learn(answers, fitter.truth))
 
     def _rows(self, rows: Ints) -> Scores:
         return {name: each[rows] for name, each in self.evidence.items()}
 
     def _cascades(self, max_loss: float) -> list[Cascade]:
-        return [split.final.cascade(self.task, max_loss) for split in self._splits]
+        return [split.final.dial.cascade(self.task, max_loss) for split in self._splits]
 
     def _stack_answers(self, name: str) -> Answers:
         return self._answers([split.stacks[name].cascade(self.task, 0) for split in self._splits])
@@ -142,6 +154,20 @@ class Ensembler:
         cascades = self._cascades(max_loss)
         speed = round(float(costs(self._cascades(0)) / costs(cascades)), 2)
         return {"max_loss": max_loss, "speed": speed} | self._figures(self._answers(cascades))
+
+    def _coverage(self) -> list[dict[str, float]]:
+        """What `--min-precision` does to rows that its thresholds never saw."""
+        parts, points = list(self._parts(self._cascades(self.settings.max_loss))), []
+        given, truth = self.final.decisions, self.labels.truth[self.scored]
+        for wanted in _SHOWN_PRECISIONS:
+            by_split = zip(self._splits, parts, strict=True)
+            kept = np.concatenate([s.final.reliability.reliable(p, wanted) for s, p in by_split])
+            kept = kept[self._order]
+            if given[kept].any():
+                precision = (given & truth)[kept].sum() / given[kept].sum()
+                figures = {"min_precision": wanted, "coverage": kept.mean(), "precision": precision}
+                points.append({name: round(float(each), 4) for name, each in figures.items()})
+        return points
 
     def _figures(self, answers: Answers) -> dict[str, float]:
         truth = self.labels.truth[self.scored]

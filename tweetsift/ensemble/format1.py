@@ -37,6 +37,8 @@ def as_format2(saved: dict[str, Any], folder: Path) -> dict[str, Any]:
             for family, each in cleaning["families"].items()
         },
         "max_loss": _UNKNOWN_LOSS,
+        "familiarity": None,
+        "reliability": {},
         "members": {
             f"{family}/{name}": [part.format(name) for part in _PARTS[family]]
             for family, _, name in members

@@ -1,6 +1,6 @@
 """model.json: what makes a folder one model, and the proof that its parts belong together."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +10,38 @@ from tweetsift.core.members import Trained, digest
 from tweetsift.core.task import Task, task_from_json
 from tweetsift.ensemble import format1
 from tweetsift.ensemble.cascade import Dial
+from tweetsift.ensemble.reliability import Reliability
 
 FORMAT = 2
 _REMEDY = "copy the whole folder again, or run `dvc pull` or `dvc repro`"
 
 
+@dataclass(frozen=True)
+class Shipped:
+    """All that the ensemble learned for one way of predicting."""
+
+    dial: Dial
+    reliability: Reliability
+
+
 def write_manifest(
-    folder: Path, task: Task, trained: Trained, dials: dict[str, Dial], **notes: object
+    folder: Path, task: Task, trained: Trained, shipped: dict[str, Shipped], **notes: object
 ) -> None:
     """`notes` are the training file's `columns`, each family's `cleaning`, and `max_loss`."""
-    used = {name for dial in dials.values() for name in dial.cascade(task, 0).members}
-    members = {name: trained.records[name].parts for name in sorted(used)}
+    gauge = next((name for name, each in trained.records.items() if each.gauges_familiarity), None)
+    used = {name for each in shipped.values() for name in each.dial.cascade(task, 0).members}
+    members = {
+        name: trained.records[name].parts for name in sorted({*used, *filter(None, [gauge])})
+    }
     parts = [part for each in members.values() for part in each]
     manifest = (
         {"format": FORMAT, "task": task.to_json()}
         | notes
         | {
             "members": members,
-            "dials": {name: asdict(dial) for name, dial in dials.items()},
+            "familiarity": gauge,
+            "dials": {name: asdict(each.dial) for name, each in shipped.items()},
+            "reliability": {name: asdict(each.reliability) for name, each in shipped.items()},
             "files": {name: file for name, file in trained.files.items() if _is_in(name, parts)},
         }
     )
@@ -46,9 +60,18 @@ class Manifest:
             self.cleaning: dict[str, Any] = dict(saved["cleaning"])
             self.max_loss = float(saved["max_loss"])
             self.dials = {name: Dial.from_json(dial) for name, dial in saved["dials"].items()}
+            self.familiarity: str | None = saved["familiarity"]
+            self._reliability = {n: Reliability(**each) for n, each in saved["reliability"].items()}
             self._parts: dict[str, list[str]] = dict(saved["members"])
         except (ValueError, KeyError, TypeError, AttributeError):
             raise TweetsiftError(f"{path} is damaged; {_REMEDY}") from None
+
+    def reliability(self, dial: str) -> Reliability:
+        if dial not in self._reliability:
+            raise TweetsiftError(
+                f"{self.folder} has no thresholds for a minimum precision; train it again"
+            )
+        return self._reliability[dial]
 
     def verify(self, member: str) -> None:
         """Hashing an encoder takes a moment, so each member is checked when it is loaded."""

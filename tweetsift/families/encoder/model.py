@@ -12,7 +12,10 @@ from tweetsift.families.common.member import COST_OF_TOKENIZING, Texts
 from tweetsift.families.encoder.frozen import FrozenEncoder
 from tweetsift.families.encoder.kernel_head import KernelHead
 from tweetsift.families.encoder.layout import ENCODERS, HEADS
+from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.token_head import TokenHead
+
+Head = KernelHead | TokenHead | Neighbours
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class EncoderModel:
     name: str
     folder: Path
     encoder: FrozenEncoder
-    head: KernelHead | TokenHead
+    head: Head
 
     @property
     def cost(self) -> float:
@@ -37,8 +40,11 @@ class EncoderModel:
     def record(self) -> Record:
         encoder = f"{ENCODERS}/{self.folder.name}"
         contest = encoder if isinstance(self.head, KernelHead) else None
+        gauges = isinstance(self.head, Neighbours)
         parts = [encoder, f"{HEADS}/{self.name}.safetensors"]
-        return Record(self.cost, parts, {encoder: self._cost_of_encoding}, contest)
+        return Record(
+            self.cost, parts, {encoder: self._cost_of_encoding}, contest, gauges_familiarity=gauges
+        )
 
     def scores(self, texts: Texts) -> Floats:
         if isinstance(self.head, TokenHead):
@@ -52,11 +58,13 @@ class EncoderModel:
     @classmethod
     def load(cls, folder: Path, name: str, task: Task) -> Self:
         arrays = storage.read_arrays(folder / HEADS / f"{name}.safetensors")
-        head = TokenHead.from_arrays(arrays) if "layer" in arrays else KernelHead(**arrays)
+        if "layer" in arrays:
+            return cls.with_head(folder, name, TokenHead.from_arrays(arrays))
+        head = Neighbours(**arrays) if "known" in arrays else KernelHead(**arrays)
         return cls.with_head(folder, name, head)
 
     @classmethod
-    def with_head(cls, folder: Path, name: str, head: KernelHead | TokenHead) -> Self:
+    def with_head(cls, folder: Path, name: str, head: Head) -> Self:
         encoder = folder / ENCODERS / name.partition(" ")[0]
         return cls(name, encoder, FrozenEncoder.shared(encoder), head)
 

@@ -25,6 +25,7 @@ def _shipped_encoders() -> dict[str, Encoder]:
             revision="ffb93f3bd4047442299a41ebb6fa998a38507c52",
             prefix="query: ",
             layers=[9, 12],
+            token_layers=[2, 6, 10],
         ),
         "mpnet": Encoder(
             model="sentence-transformers/all-mpnet-base-v2",

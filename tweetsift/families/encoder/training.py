@@ -15,6 +15,7 @@ from tweetsift.families.encoder.frozen import FrozenEncoder, in_parts
 from tweetsift.families.encoder.kernel_training import train_kernel_head
 from tweetsift.families.encoder.layout import ENCODERS
 from tweetsift.families.encoder.model import EncoderModel
+from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.settings import EncoderHead, TokenHeads
 
 
@@ -36,6 +37,10 @@ class HeadTraining:
         heads, scores = train_kernel_head(encoder, vectors, self.labels, settings, self.seed)
         self.models += [EncoderModel.with_head(paths.MODELS, *each) for each in heads.items()]
         self.scores |= scores
+
+    def add_familiarity(self, encoder: str, last_layer: Floats) -> None:
+        head = Neighbours.learn(last_layer, self.labels.repeats, self.seed)
+        self.models.append(EncoderModel.with_head(paths.MODELS, f"{encoder} familiarity", head))
 
     def add_token_head(self, encoder: str, layer: int, settings: TokenHeads) -> None:
         from tweetsift.families.encoder.token_training import TokenFile, TokenTraining
