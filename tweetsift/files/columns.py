@@ -76,7 +76,7 @@ class Layout:
     def choose(self, wanted: dict[str, str | None]) -> dict[str, int]:
         """The place of each role's column. A role whose name is None is looked for."""
         places = {role: self._named(role, name) for role, name in wanted.items() if name}
-        for role in wanted:
+        for role in filter(USUAL_NAMES.__contains__, wanted):
             if role not in places and (found := self._obvious(role, places.values())) is not None:
                 places[role] = found
         if len(set(places.values())) < len(places):

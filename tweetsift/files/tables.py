@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.columns import Layout, find_header
-from tweetsift.files.formats import Grid, open_grid
+from tweetsift.files.formats import SUFFIXES, Grid, open_grid
 from tweetsift.files.reading import Reading
 
 MAX_TEXT = 100_000
@@ -24,8 +24,11 @@ Batch = dict[str, list[str]]
 
 
 class Table:
-    def __init__(self, path: Path, grid: Grid, given_names: Collection[str]) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, grid: Grid, reading: Reading, given_names: Collection[str]
+    ) -> None:
+        self.path, self.chosen = path, reading
+        self.notes: list[str] = []
         self.skipped: Counter[str] = Counter()
         head = list(islice(grid.rows, _SAMPLE_ROWS))
         filled = [(number, cells) for number, cells in head if any(map(str.strip, cells))]
@@ -82,7 +85,7 @@ def open_table(
     path: Path, reading: Reading, given_names: Iterable[str | None] = ()
 ) -> Iterator[Table]:
     with open_grid(path, reading.encoding) as grid:
-        yield Table(path, grid, list(filter(None, given_names)))
+        yield Table(path, grid, reading, list(filter(None, given_names)))
 
 
 def row_numbers(done: int, count: int) -> list[str]:
@@ -95,3 +98,12 @@ def strings(values: list[str]) -> pa.Array:
     except UnicodeEncodeError:
         # JSON that was cut short in the middle of an emoji holds half a character.
         return pa.array([value.encode(errors="replace") for value in values], pa.string())
+
+
+def cut(text: str) -> str:
+    return text[:MAX_TEXT]
+
+
+def is_readable(path: Path) -> bool:
+    """Whether the name alone says that this is a file of data."""
+    return path.suffix.lower() in SUFFIXES
