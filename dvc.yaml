@@ -62,10 +62,11 @@ stages:
   train_encoder:
     desc: Cross-validate and fit the heads on each encoder's vectors
     cmd: python -m stages.train_encoder
-    params: [encoder_head, token_head, encoders, seed]
-    deps: [data/work/vectors, models/encoders, data/work/cleaned/encoder.parquet, data/work/labels.parquet,
+    params: [encoder_head, token_head, encoders, clean.encoder, seed]
+    deps: [data/work/vectors, models/encoders, data/work/cleaned/encoder.parquet,
+           data/work/labels.parquet, data/work/unlabelled.parquet,
            stages/train_encoder.py, tweetsift/core, tweetsift/families/common, tweetsift/families/encoder,
-           tweetsift/pretrained]
+           tweetsift/pretrained, tweetsift/text]
     outs: [models/heads, data/work/members/encoder.parquet]
 
   ensemble:
