@@ -4,15 +4,13 @@ import ast
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PACKAGE = "tweetsift/__init__.py"
+# These only check the pin and the settings, and every stage imports them.
+RUNNER = {"tweetsift/workspace/stage.py", "tweetsift/workspace/params.py"}
 
 
 def direct_imports(path):
-    tree = ast.parse((ROOT / path).read_text(encoding="utf-8"))
-    # The package loads Classifier only when somebody asks for it, and no stage does.
-    nodes = tree.body if path == PACKAGE else ast.walk(tree)
     names = []
-    for node in nodes:
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Import):
@@ -22,8 +20,8 @@ def direct_imports(path):
 
 
 def modules_of_stage(stage):
-    found, waiting = set(), {f"stages/{stage}.py", "stages/__init__.py", PACKAGE}
+    found, waiting = set(), {f"stages/{stage}.py"}
     while waiting:
         found |= waiting
-        waiting = {each for path in waiting for each in direct_imports(path)} - found
+        waiting = {each for path in waiting for each in direct_imports(path)} - found - RUNNER
     return found

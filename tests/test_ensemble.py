@@ -3,53 +3,87 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import labels_for
-from tweetsift.ensemble.measures import measure, one_hot, tally
 
-from tweetsift.core.arrays import softmax
+from tweetsift import TweetsiftError
 from tweetsift.core.labels import HOLDOUT
+from tweetsift.core.members import Record, Trained, joint_cost
+from tweetsift.core.task import SeveralLabels, by_class
 from tweetsift.ensemble.crossfit import Ensembler
 from tweetsift.ensemble.settings import Ensemble
 from tweetsift.families.common.crossval import cross_validate
 
+COSTS = {"bow": 1, "lstm": 20, "encoder": 500}
 
-def simulate(rows=20_000, share=0.3, **strengths):
+
+def members_for(labels, **strengths):
     """Members that each see the label through their own noise, and are all overconfident."""
-    random = np.random.default_rng(0)
-    codes = (random.random(rows) < share).astype(int)
-    members = {
-        name.replace("_", "/"): softmax(
-            5 * (strength * np.eye(2)[codes] + random.normal(size=(rows, 2)))
-        )
-        for name, strength in strengths.items()
-    }
-    return members, labels_for(codes)
+    random, trained = np.random.default_rng(1), Trained()
+    for key, strength in strengths.items():
+        family, name = key.split("_")[0], key.replace("_", "/")
+        trained.records[name] = Record(COSTS[family], [], contest=family)
+        noise = random.normal(size=labels.truth.shape)
+        trained.scores[name] = 5 * (np.multiply(strength, labels.truth) + noise)
+    return trained
+
+
+def simulate(rows=20_000, shares=(0.7, 0.3), **strengths):
+    labels = labels_for(np.random.default_rng(0).choice(len(shares), rows, p=shares))
+    return members_for(labels, **strengths), labels
+
+
+def tallies(members, labels, **settings):
+    decisions = Ensembler(members, labels, Ensemble(**{"metric": "accuracy"} | settings)).final
+    return labels.task.tally(decisions.decisions, labels.truth)
 
 
 def figure(name, members, labels, **settings):
-    codes = Ensembler(members, labels, Ensemble(**settings)).final.codes
-    return float(measure(name, tally(codes, one_hot(labels.codes, 2)), 1))
+    return float(labels.task.measure(name, tallies(members, labels, **settings)))
+
+
+def summary(members, labels, **settings):
+    ensembler = Ensembler(members, labels, Ensemble(**{"metric": "accuracy"} | settings))
+    return ensembler.summary(ensembler.shipped()["final"].dial)
 
 
 def test_the_stack_is_calibrated_and_beats_its_members():
     members, labels = simulate(bow_a=1, lstm_a=1)
-    final = Ensembler(members, labels, Ensemble(cascade=False)).final
+    final = Ensembler(members, labels, Ensemble(cascade=False)).final.probabilities[:, 1]
     for low in (0.1, 0.4, 0.7):
-        rows = (final.probabilities[:, 1] > low) & (final.probabilities[:, 1] < low + 0.2)
-        assert labels.codes[rows].mean() == pytest.approx(
-            final.probabilities[rows, 1].mean(), abs=0.03
-        )
-    alone = figure("accuracy", {"bow/a": members["bow/a"]}, labels)
-    assert np.mean(final.codes == labels.codes) > alone + 0.04
+        rows = (final > low) & (final < low + 0.2)
+        assert labels.truth[rows, 1].mean() == pytest.approx(final[rows].mean(), abs=0.03)
+    alone = figure("accuracy", members_for(labels, bow_a=1), labels)
+    assert figure("accuracy", members, labels, cascade=False) > alone + 0.04
 
 
-def test_the_cascade_spares_the_encoder_within_its_allowed_loss():
-    members, labels = simulate(bow_a=1.5, lstm_a=1, encoder_a=1)
-    final = Ensembler(members, labels, Ensemble(max_loss=0.002)).final
-    assert np.mean(final.tiers == 2) < 0.4
-    assert (
-        np.mean(final.codes == labels.codes)
-        > figure("accuracy", members, labels, cascade=False) - 0.003
-    )
+def test_a_member_is_trusted_for_the_classes_that_it_knows():
+    members, labels = simulate(4000, [1 / 3] * 3, bow_a=[2, 2, 0], lstm_a=[0, 2, 2])
+    dial = Ensembler(members, labels, Ensemble(cascade=False)).shipped()["final"].dial
+    bow, lstm = dial.cascade(labels.task, 0).tiers[0].weights.values()
+    assert bow[0] > 2 * lstm[0]
+    assert lstm[2] > 2 * bow[2]
+
+
+def test_the_dial_trades_the_metric_for_speed_within_its_allowed_loss():
+    whole, *cheaper = summary(*simulate(bow_a=1.5, lstm_a=1, encoder_a=1))["dial"]
+    for point in cheaper:
+        assert whole["accuracy"] - point["accuracy"] < point["max_loss"] + 0.0015
+    speeds = {point["max_loss"]: point["speed"] for point in cheaper}
+    assert list(speeds.values()) == sorted(speeds.values())
+    assert whole["speed"] == 1
+    assert 3 < speeds[0.002] < speeds[0.01]
+
+
+def test_a_member_that_does_not_pay_is_dropped_and_0_asks_it_all_the_same():
+    members, labels = simulate(8000, bow_a=1.5, lstm_a=0, encoder_a=1.5)
+    dial = Ensembler(members, labels, Ensemble(metric="accuracy")).shipped()["final"].dial
+    assert dial.cascade(labels.task, 0.002).members == ["bow/a", "encoder/a"]
+    (whole,) = dial.cascade(labels.task, 0).tiers
+    assert list(whole.weights) == ["bow/a", "lstm/a", "encoder/a"]
+
+
+def test_layers_that_members_share_are_paid_for_once():
+    early, late = Record(11, [], {"e5": 10}), Record(42, [], {"e5": 40})
+    assert joint_cost([early, late, Record(5, [])]) == 1 + 42 + 5
 
 
 def test_the_cascade_is_cautious_with_few_rows():
@@ -59,16 +93,63 @@ def test_the_cascade_is_cautious_with_few_rows():
 
 
 def test_the_decision_rule_follows_the_metric():
-    members, labels = simulate(share=0.1, bow_a=1)
+    members, labels = simulate(shares=(0.9, 0.1), bow_a=1)
     assert figure("f1", members, labels, metric="f1") > figure("f1", members, labels) + 0.05
     precision = figure("precision", members, labels, metric="recall", min_precision=0.5)
     assert precision == pytest.approx(0.5, abs=0.03)
 
 
-def test_auto_ships_the_best_classifier_and_ranks_them_all():
-    members, labels = simulate(rows=2000, bow_weak=0.5, bow_strong=2, bow_fair=1)
-    ensembler = Ensembler(members, labels, Ensemble())
-    league = ensembler.summary(ensembler.shipped()["final"])["league"]
+@pytest.mark.parametrize(
+    ("shares", "metric"),
+    [((0.57, 0.43), "accuracy"), ((0.99, 0.01), "f1"), ((0.6, 0.37, 0.03), "f1")],
+)
+def test_auto_is_accuracy_for_balanced_classes_and_else_finds_the_rare_one(shares, metric):
+    members, labels = simulate(10_000, shares, bow_a=1.5)
+    assert summary(members, labels, metric="auto")["metric"] == metric
+    plain, auto = (
+        by_class("recall", tallies(members, labels, metric=each))[-1]
+        for each in ("accuracy", "auto")
+    )
+    assert auto == plain if metric == "accuracy" else auto > plain + 0.1
+
+
+def test_recall_of_one_class_among_many_and_the_users_own_weights():
+    members, labels = simulate(6000, (0.5, 0.4, 0.1), bow_a=1.5)
+    plain = by_class("recall", tallies(members, labels))[2]
+    aimed = tallies(members, labels, metric="recall", recall_label="2", min_precision=0.4)
+    assert by_class("precision", aimed)[2] == pytest.approx(0.4, abs=0.03)
+    assert by_class("recall", aimed)[2] > plain + 0.2
+    assert by_class("recall", tallies(members, labels, class_weights={"2": 4}))[2] > plain + 0.2
+    with pytest.raises(TweetsiftError, match="recall_label"):
+        tallies(members, labels, metric="recall")
+    with pytest.raises(TweetsiftError, match="names 'x'; the labels are 0, 1, 2"):
+        tallies(members, labels, class_weights={"x": 4})
+
+
+def test_each_of_several_labels_gets_its_own_threshold():
+    truth = np.random.default_rng(0).random((6000, 3)) < [0.5, 0.1, 0.02]
+    labels = replace(labels_for(np.arange(6000) % 2), task=SeveralLabels(list("abc")), truth=truth)
+    members = members_for(labels, bow_a=1, encoder_a=1)
+    common, _, rare = Ensembler(members, labels, Ensemble()).shipped()["final"].dial.class_weights
+    assert rare > 2 * common
+    assert figure("f1", members, labels, metric="auto") > figure("f1", members, labels) + 0.05
+
+
+def test_a_class_of_one_row_is_no_obstacle():
+    labels = labels_for(np.append(np.arange(60) % 2, 2))
+    assert figure("accuracy", members_for(labels, bow_a=4, lstm_a=4), labels, metric="f1") > 0.9
+
+
+def test_a_minimum_precision_holds_on_unseen_rows():
+    points = summary(*simulate(8000, (0.5, 0.3, 0.2), bow_a=1.5))["coverage"]
+    assert all(point["precision"] >= point["min_precision"] - 0.01 for point in points)
+    coverage = {point["min_precision"]: point["coverage"] for point in points}
+    assert coverage[0.5] > 0.99
+    assert 0.1 < coverage[0.95] < coverage[0.9] < 0.7
+
+
+def test_the_best_of_a_contest_is_shipped_and_all_are_ranked():
+    league = summary(*simulate(rows=2000, bow_weak=0.5, bow_strong=2, bow_fair=1))["league"]
     assert [(e["name"], e["chosen"]) for e in league] == [
         ("strong", True),
         ("fair", False),
@@ -82,27 +163,26 @@ def test_nothing_the_ensemble_learns_sees_the_labels_it_is_scored_on(holdout):
     held = labels.folds == 2
     if holdout:
         labels.folds[held] = HOLDOUT
-    flipped = replace(labels, codes=np.where(held, 1 - labels.codes, labels.codes))
+    flipped = replace(labels, truth=labels.truth ^ held[:, None])
     honest, tampered = (
-        Ensembler(members, each, Ensemble(metric="f1")) for each in (labels, flipped)
+        Ensembler(members, each, Ensemble(metric="f1", max_loss=0.01)) for each in (labels, flipped)
     )
     scored = held[honest.scored]
     assert scored.all() == holdout
-    np.testing.assert_array_equal(
-        honest.final.probabilities[scored], tampered.final.probabilities[scored]
-    )
-    np.testing.assert_array_equal(honest.final.codes[scored], tampered.final.codes[scored])
+    for part in ("probabilities", "decisions"):
+        ours, theirs = (getattr(each.final, part)[scored] for each in (honest, tampered))
+        np.testing.assert_array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize("average", [None, lambda models: set().union(*models)])
-def test_no_row_is_predicted_by_a_model_that_saw_it_or_the_holdout(average):
-    labels = labels_for(np.arange(40) % 2, folds=4)
+def test_no_row_is_scored_by_a_model_that_saw_it_its_copy_or_the_holdout(average):
+    labels = replace(labels_for(np.arange(40) % 2, folds=4), repeats=np.arange(40) % 35)
     labels.folds[labels.folds == 3] = HOLDOUT
 
-    def predict(seen, rows):
-        assert not seen & set(rows)
-        assert rows[0] >= 40 or not seen & set(labels.holdout_rows)
+    def score(seen, rows):
+        assert not set(labels.repeats[list(seen)]) & set(labels.repeats[rows])
+        assert not seen & set(labels.holdout_rows)
         return {"x": np.column_stack([rows, rows])}
 
-    _, members = cross_validate(set, predict, labels, 45, average)
-    assert members["x"][:, 0].tolist() == list(range(45))
+    _, scores = cross_validate(set, score, labels, average)
+    assert scores["x"][:, 0].tolist() == list(range(40))

@@ -6,13 +6,16 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from helpers import BOW_ONLY, Workspace
 from imports import ROOT
 
-from tweetsift.workspace.init import TEMPLATE
+from tweetsift.cli.main import COMMANDS
+from tweetsift.workspace.template import TEMPLATE
 
 
-def test_init_repro_and_predict_from_an_installed_wheel(tmp_path):
+@pytest.mark.slow
+def test_init_repro_and_predict_from_an_installed_wheel(tmp_path, new):
     outside, uv = Workspace(tmp_path), {"UV_NATIVE_TLS": "1"}
     outside.run(
         "uv", "build", "--wheel", "--python", sys.executable, "--out-dir", ".", ROOT, env=uv
@@ -33,7 +36,8 @@ def test_init_repro_and_predict_from_an_installed_wheel(tmp_path):
     printed = outside.run("bash", "-c", f"{unnamed}; tweetsift init 'my work'", env=nobody)
 
     workspace = Workspace(tmp_path / "my work")
-    assert (workspace / "dvc.yaml").read_bytes() == (ROOT / "dvc.yaml").read_bytes()
+    for name in ("dvc.yaml", "tweetsift.lock"):
+        assert (workspace / name).read_text() == (new / name).read_text()
     assert workspace.run("git", "status", "--short") == ""
     assert "analytics = false" in (workspace / ".dvc/config").read_text()
     workspace.set(BOW_ONLY)
@@ -50,7 +54,7 @@ def test_init_refuses_a_folder_that_is_not_empty(tmp_path):
 
 def test_help_loads_no_library_and_bad_arguments_exit_with_2(tmp_path):
     outside = Workspace(tmp_path)
-    for command in ("init", "data", "recipe", "compare", "predict"):
+    for command in COMMANDS:
         done = outside.attempt("python", "-X", "importtime", "-m", "tweetsift", command, "--help")
         assert done.stdout.startswith(f"usage: tweetsift {command}")
         assert not {"numpy", "pyarrow", "pydantic"} & set(done.stderr.split())

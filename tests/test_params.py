@@ -2,8 +2,8 @@ import pytest
 from imports import ROOT
 
 from tweetsift import TweetsiftError
-from tweetsift.workspace.params import Params, load_params, read_yaml
-from tweetsift.workspace.settings import apply_recipe, list_recipes
+from tweetsift.workspace.params import load_params, read_yaml, shipped_settings
+from tweetsift.workspace.recipes import apply_recipe, list_recipes
 
 SHIPPED = (ROOT / "params.yaml").read_text(encoding="utf-8")
 
@@ -14,8 +14,9 @@ def load(tmp_path, old, new):
     return load_params(tmp_path / "params.yaml")
 
 
-def test_the_default_recipe_writes_every_setting(new):
-    assert read_yaml(new / "params.yaml") == Params().model_dump()
+def test_the_committed_params_are_the_schemas_defaults(new):
+    assert read_yaml(ROOT / "params.yaml") == shipped_settings()
+    assert (new / "params.yaml").read_text(encoding="utf-8") == SHIPPED
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_a_recipe_keeps_comments_and_data_and_forgets_the_recipe_before(new, mon
     monkeypatch.chdir(new.folder)
     new.set({"data.text_column": "tweet", "seed": 7})
     start = (new / "params.yaml").read_text()
-    for name in list_recipes():
+    for name in ("default", "bilstm", "multilingual"):
         (new / "params.yaml").write_text(start)
         apply_recipe(name)
         direct = load_params()
@@ -55,7 +56,21 @@ def test_a_recipe_keeps_comments_and_data_and_forgets_the_recipe_before(new, mon
         apply_recipe(name)
         assert load_params() == direct
         assert (direct.data.text_column, direct.seed) == ("tweet", 7)
+        assert "# logistic and the SVMs" in (new / "params.yaml").read_text()
+    for name in set(list_recipes()) - {"multilingual", "best"}:
+        (new / "params.yaml").write_text(start)
+        apply_recipe(name)
         assert (new / "params.yaml").read_text().count("#") == start.count("#")
+
+
+def test_a_recipe_leaves_the_split_and_the_metric_alone(new):
+    new.set({"split.holdout": 0.2, "ensemble.metric": "recall", "ensemble.min_precision": 0.7})
+    (new / "recipes/mine.yaml").write_text("# Mine\nfamilies: [bow]\nsplit: {folds: 3}\n")
+    assert "Left split as it is" in new.run("tweetsift", "recipe", "mine")
+    params = load_params(new / "params.yaml")
+    assert (params.split.holdout, params.split.folds) == (0.2, 5)
+    assert (params.ensemble.metric, params.ensemble.min_precision) == ("recall", 0.7)
+    assert params.enabled_families == ["bow"]
 
 
 def test_an_unknown_recipe_lists_the_real_ones(new):

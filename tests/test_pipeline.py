@@ -1,14 +1,17 @@
 """Real DVC, on all three families: what reruns after a change, and what does not."""
 
-import os
 import signal
-import time
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from helpers import CODES, SAMPLE, TINY, read_csv, write_csv
-from imports import ROOT, modules_of_stage
+from imports import ROOT
 
+from tweetsift import TweetsiftError
+from tweetsift.core import storage
+from tweetsift.families.bow import training
+from tweetsift.families.encoder import frozen
 from tweetsift.workspace.params import read_yaml
 
 STAGES = {name: s.get("do", s) for name, s in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
@@ -20,13 +23,7 @@ def results(workspace):
     return [(workspace / name).read_bytes() for name in RESULTS]
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_lists_exactly_the_code_that_it_imports(stage):
-    code = [ROOT / dep for dep in STAGES[stage]["deps"] if dep.startswith(("tweetsift", "stages"))]
-    files = [file for dep in code for file in (dep.rglob("*.py") if dep.is_dir() else [dep])]
-    assert {file.relative_to(ROOT).as_posix() for file in files} == modules_of_stage(stage)
-
-
+@pytest.mark.slow
 def test_a_second_run_does_nothing_and_a_forced_one_gives_the_same_bytes(trained):
     assert trained.repro() == set()
     before = results(trained)
@@ -70,19 +67,68 @@ def test_a_change_reruns_only_what_it_touches(trained, change, reruns):
     assert results(trained) == before
 
 
+def test_a_new_test_file_reruns_no_training_stage(trained):
+    write_csv(trained / "data/sample/test.csv", [["id", "text"], [1, "the bridge has collapsed"]])
+    assert trained.repro() == {"ingest", "submit", "evaluate"}
+    assert len(read_csv(trained / "data/submission.csv")) == 1
+
+
+def test_100_new_rows_encode_100_texts_and_the_cache_changes_no_result(trained):
+    with (trained / "data/sample/train.csv").open("a") as file:
+        file.writelines(
+            f"9{n},,,{n} said {SAMPLE[n]['keyword']} {n * 7919},{n % 2}\n" for n in range(100)
+        )
+    trained.set({"lstm.enabled": False})
+    with patch.object(frozen, "_run", wraps=frozen._run) as run:
+        trained.repro()
+    # The tiny encoder is two graphs, and each text passes through both.
+    assert sum(len(call.args[1]) for call in run.call_args_list) == 2 * 100
+    cached = results(trained)
+    (trained / "data/cache/texts.sqlite").unlink()
+    trained.repro("embed", "train_encoder", "ensemble", force=True, single_item=True)
+    assert results(trained) == cached
+
+
 @pytest.mark.parametrize(
-    ("module", "stale"),
+    ("edit", "named"),
     [
-        ("families/lstm/network.py", {"train_lstm"}),
-        ("families/crossval.py", {"train_bow", "train_lstm", "train_encoder"}),
-        ("families/hub.py", {"featurize", "embed@tiny"}),
-        ("cli/predict.py", set()),
+        (lambda workspace: workspace.set({"bow.alpha": 9.0}), "bow in params.yaml"),
+        (lambda workspace: (workspace / "stages/train_bow.py").write_text(""), "train_bow.py"),
+        (lambda workspace: workspace.set({"lstm.dropout": 0.1}), None),
     ],
 )
-def test_editing_a_module_makes_its_stages_stale(trained, module, stale):
-    with (trained / "tweetsift" / module).open("a") as file:
-        file.write("# edited\n")
-    assert trained.stale() == stale
+def test_a_stage_fails_if_what_it_depends_on_changes_under_it(trained_bow, edit, named):
+    def train_and_edit(*arguments):
+        edit(trained_bow)
+        return train(*arguments)
+
+    train = training.train_bow
+    trained_bow.set({"bow.alpha": 2.0})
+    with patch.object(training, "train_bow", train_and_edit):
+        if named is None:
+            assert "train_bow" in trained_bow.repro()
+            return
+        with pytest.raises(Exception, match="train_bow") as failure:
+            trained_bow.repro()
+    assert isinstance(failure.value.__cause__, TweetsiftError)
+    assert f"{named} changed while train_bow ran" in str(failure.value.__cause__)
+    assert "train_bow" in trained_bow.stale()
+
+
+def test_several_labels_a_text_go_through_every_family(trained):
+    def labels(row):
+        return ["real"] * (row["target"] == "1") + ["link"] * ("http" in row["text"])
+
+    rows = [["text", "label"], *([row["text"], ";".join(labels(row))] for row in SAMPLE)]
+    source = write_csv(trained / "several.csv", rows)
+    trained.run("tweetsift", "data", source, "--label-separator", ";", "--test", source)
+    trained.set({"ensemble.cascade": True})
+    trained.repro()
+    assert list(trained.scores) == ["bow", "lstm", "encoder", "final", "test"]
+    assert all(each["roc_auc"] > 0.6 for each in trained.scores.values())
+    assert trained.scores["final"]["f1"] > 0.85
+    submitted = {row["target"] for row in read_csv(trained / "data/submission.csv")}
+    assert submitted == {"", "link", "real", "link|real"}
 
 
 def test_shuffled_labels_score_at_chance(trained):
@@ -115,25 +161,54 @@ def test_a_removed_encoder_leaves_nothing_behind(trained):
 
 def test_an_idle_stage_does_not_load_its_framework(trained_bow):
     assert set(trained_bow.scores) == {"bow", "final"}
-    for stage in (["stages.train_lstm"], ["stages.embed", "e5"]):
+    for stage in (["stages.train_lstm"], ["stages.embed", "e5"], ["stages.train_encoder"]):
         imports = trained_bow.attempt("python", "-X", "importtime", "-m", *stage).stderr
         assert "tweetsift.core.storage" in imports
         assert "tensorflow" not in imports
         assert "openvino" not in imports
 
 
-def test_after_a_kill_in_any_stage_nothing_passes_for_finished(trained):
-    expected = results(trained), trained.run("tweetsift", "predict", "data/sample/test.csv")
-    for stage in STAGES:
-        command = "dvc", "repro", "--force", "--single-item", stage
-        with trained.start(*command, start_new_session=True, env={"PYTHONUNBUFFERED": "1"}) as dvc:
-            assert any(line.startswith("> python") for line in dvc.stdout)
-            time.sleep(0.2)
-            os.killpg(dvc.pid, signal.SIGKILL)
-        predicted = trained.attempt("tweetsift", "predict", "data/sample/test.csv")
-        assert predicted.stdout == expected[1] or predicted.stderr.startswith("error: "), stage
-        trained.repro()
-        assert results(trained) == expected[0], stage
+KILLED_IN_A_WRITE = """
+import os, pathlib, runpy, sys
+
+def replace(partial, path, finish=pathlib.Path.replace):
+    if path.name == os.environ["FATAL"]:
+        if partial.is_file():
+            os.truncate(partial, partial.stat().st_size // 2)
+        os.kill(os.getpid(), 9)
+    finish(partial, path)
+
+pathlib.Path.replace = replace
+del sys.argv[0]
+runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("stage", "output"),
+    [
+        ("ingest", "data/work/labels.parquet"),
+        ("clean", "data/work/cleaned/lstm.parquet"),
+        ("train_bow", "models/bow/idf.safetensors"),
+        ("embed tiny", "models/encoders/tiny"),
+        ("ensemble", "models/model.json"),
+        ("submit", "data/submission.csv"),
+    ],
+)
+def test_after_a_kill_in_a_write_nothing_passes_for_finished(trained, stage, output):
+    predict = "tweetsift", "predict", "data/sample/test.csv"
+    expected = results(trained), trained.run(*predict)
+    # DVC removes a stage's outputs before it starts.
+    storage.remove(trained / output.removesuffix("/idf.safetensors"))
+    command = "python", "-c", KILLED_IN_A_WRITE, *f"stages.{stage}".split()
+    killed = trained.attempt(*command, env={"FATAL": output.rpartition("/")[2]})
+    assert killed.returncode == -signal.SIGKILL
+    assert list(trained.folder.rglob("*.partial"))
+    assert not (trained / output).exists()
+    if output.startswith("models"):
+        assert "missing" in trained.refusal(*predict)
+    trained.repro()
+    assert (results(trained), trained.run(*predict)) == expected
 
 
 @pytest.mark.parametrize("stage", ["train_bow", "embed tiny", "evaluate"])

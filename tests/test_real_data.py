@@ -8,6 +8,8 @@ from helpers import BOW_ONLY, read_csv
 
 from tweetsift import Classifier
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_default_on_the_disaster_tweets(new, real_data):
     new.run("tweetsift", "data", real_data / "disaster")
@@ -55,6 +57,7 @@ def test_other_files_as_they_are(new, real_data, source, rows, floor):
 def test_football_matches_its_published_score_and_urls_are_flagged(new, real_data):
     new.run("tweetsift", "data", *(f"{n}={real_data}/football/{n}.csv" for n in ("real", "fake")))
     new.run("tweetsift", "recipe", "logistic-counts")
+    new.set({"split.holdout": 0.2})
     new.repro()
     assert new.scores["final"]["accuracy"] > 0.9488 - 0.015
     assert "every text with a URL is labelled <b>real" in (new / "metrics/report.html").read_text()

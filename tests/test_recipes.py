@@ -3,8 +3,10 @@ import pytest
 from helpers import TEXTS
 from imports import ROOT
 
-# The default and `offline` run in other tests.
-PUBLISHED = {path.stem for path in (ROOT / "recipes").glob("*.yaml")} - {"default", "offline"}
+from tweetsift.workspace.params import read_yaml
+
+DOWNLOADING = {"default", "multilingual", "best"}
+RECIPES = {path.stem for path in (ROOT / "recipes").glob("*.yaml")} - DOWNLOADING
 
 
 def write_glove(path):
@@ -18,13 +20,14 @@ def write_glove(path):
     path.write_text("\n".join(lines), encoding="utf-8")
 
 
-@pytest.mark.parametrize("recipe", sorted(PUBLISHED))
-def test_each_recipe_runs_with_no_download_and_predicts_what_it_submitted(new, recipe):
+@pytest.mark.parametrize("recipe", sorted(RECIPES))
+def test_each_recipe_runs_with_no_download_and_predicts_what_it_submitted(new, recipe, monkeypatch):
+    monkeypatch.delattr("tweetsift.pretrained.hub.locate")
     write_glove(new / "data/glove/vectors.txt")
     new.run("tweetsift", "recipe", recipe)
     new.set({"split.folds": 2, "lstm.epochs": 4})
-    new.run("dvc", "repro", env={"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(new / "empty")})
-    assert set(new.scores) == {"lstm" if "lstm" in recipe else "bow", "final"}
+    new.repro()
+    assert list(new.scores) == [*read_yaml(new / f"recipes/{recipe}.yaml")["families"], "final"]
     assert new.scores["final"]["roc_auc"] > (0.55 if "lstm" in recipe else 0.8)
     predicted = new.run("tweetsift", "predict", "data/sample/test.csv").splitlines()[1:]
     submitted = (new / "data/submission.csv").read_text().splitlines()[1:]

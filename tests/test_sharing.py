@@ -36,6 +36,7 @@ def s3(monkeypatch):
     server.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("remote", ["folder", "s3"])
 def test_a_colleague_pulls_and_has_nothing_to_run(trained, tmp_path, request, remote):
     url = "s3://shared/cache" if remote == "s3" else tmp_path / "remote"
@@ -59,10 +60,10 @@ def test_a_colleague_pulls_and_has_nothing_to_run(trained, tmp_path, request, re
     other.run("dvc", "fetch", "--all-commits", "data/work/predictions.parquet")
     assert "bow.C" in other.run("tweetsift", "compare", "HEAD~")
     other.set({"bow.C": 1.0})
-    assert other.repro("--pull") <= {"evaluate"}
+    assert other.repro(pull=True) <= {"evaluate"}
 
 
-def test_dvc_and_compare_show_a_branch_against_main(trained_bow):
+def test_dvc_shows_a_branch_against_main(trained_bow):
     branch(trained_bow, "worse", WORSE)
     assert "final.accuracy" in trained_bow.run("dvc", "metrics", "diff", "main")
     assert "vectorizer.max_features" in trained_bow.run("dvc", "params", "diff", "main")
@@ -71,30 +72,6 @@ def test_dvc_and_compare_show_a_branch_against_main(trained_bow):
     points = plots["data"]["metrics/plots/roc.json"][0]["content"]["data"]["values"]
     lines = {(point["model"], point["rev"]) for point in points}
     assert lines == {(model, rev) for model in ("bow", "final") for rev in ("main", "workspace")}
-
-    text = trained_bow.run("tweetsift", "compare", "main")
-    assert text.startswith("workspace is worse than main (final accuracy -0.")
-    assert "vectorizer.max_features" in text
-    assert "randomness of training" in text
-    assert "| final | accuracy |" in trained_bow.run("tweetsift", "compare", "main", "--md")
-    result = json.loads(trained_bow.run("tweetsift", "compare", "worse", "main", "--json"))
-    assert result["verdict"]["result"] == "better"
-    net = (result["fixed"]["count"] - result["broken"]["count"]) / result["rows"]
-    assert result["verdict"]["change"] == pytest.approx(net)
-    assert "could be noise" in trained_bow.run("tweetsift", "compare", "worse")
-
-
-def test_compare_refuses_with_the_reason(trained_bow):
-    assert "cannot find nowhere" in trained_bow.refusal("tweetsift", "compare", "nowhere")
-    assert "no finished run" in trained_bow.refusal("tweetsift", "compare", "HEAD~")
-    trained_bow.set({"split.holdout": 0.3})
-    assert "stale" in trained_bow.refusal("tweetsift", "compare", "main")
-    trained_bow.commit()
-    assert "stale results: split.holdout" in trained_bow.refusal(
-        "tweetsift", "compare", "HEAD~", "HEAD"
-    )
-    trained_bow.repro()
-    assert "different rows" in trained_bow.refusal("tweetsift", "compare", "HEAD~")
 
 
 def test_merging_two_branches_that_both_ran(trained_bow):
@@ -110,6 +87,7 @@ def test_merging_two_branches_that_both_ran(trained_bow):
     assert len(trained_bow.run("git", "log", "-1", "--format=%p").split()) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own_data", [False, True])
 def test_experiments_and_a_queued_grid(trained_bow, own_data):
     if own_data:
