@@ -9,6 +9,8 @@ from tweetsift.core import storage
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.prediction.scoring import Options, Scoring
 
+_RETRIES = 3
+
 
 def score_folder(source: Path, target: Path, options: Options, ray_address: str | None) -> None:
     """`target` gets a file of the same name for each one in `source`."""
@@ -38,6 +40,9 @@ class _Worker:
     """A file is the unit of work. It is written whole, so a retry after a crash does no harm."""
 
     def __init__(self, options: Options, source: Path, target: Path) -> None:
+        from tokenizers import set_max_threads
+
+        set_max_threads(1)
         self.options, self.source, self.target = options, source, target
         self.scoring: Scoring | None = None
 
@@ -70,10 +75,20 @@ def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> No
             _Worker,
             fn_constructor_args=worker,
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
+            # There is a worker for each core, so more threads would only get in each other's way.
             num_cpus=1,
+            runtime_env={"env_vars": {"OMP_NUM_THREADS": "1"}},
+            # By default, a file that always kills its worker is tried without end.
+            max_restarts=_RETRIES,
+            max_task_retries=_RETRIES,
         )
         for outcome in outcomes.iter_rows():
             if outcome["error"]:
                 raise TweetsiftError(outcome["error"])
+    except ray.exceptions.RayActorError:
+        raise TweetsiftError(
+            f"a Ray worker could not start, or died more than {_RETRIES} times; check that each "
+            "node has tweetsift and enough memory, and see Ray's logs"
+        ) from None
     finally:
         ray.shutdown()
