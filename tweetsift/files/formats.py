@@ -1,253 +1,154 @@
-"""Stream the rows of a CSV, TSV, JSON Lines, Parquet or xlsx file, zipped, gzipped or plain."""
+"""Decide what format a file is in, and open it with that format's reader."""
 
-import codecs
-import csv
-import gzip
-import io
-import json
-import zipfile
-import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from itertools import dropwhile, islice
-from pathlib import Path, PurePosixPath
-from typing import IO, cast
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import IO
 
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.files.columns import MAX_TITLE_ROWS, names_a
+from tweetsift.files import delimited, json_values
+from tweetsift.files.decoding import TextFile, read_lines
+from tweetsift.files.grid import Grid, Row
+from tweetsift.files.lines import FASTTEXT_LABEL, LINE_FORMATS, LineSource
+from tweetsift.files.packing import PACKED_SUFFIXES, Packed
+from tweetsift.files.packing import files_in as files_in
+from tweetsift.files.parquet import ParquetSource
+from tweetsift.files.reading import STREAM_FORMATS, TOOLS
+from tweetsift.files.records import Records
+from tweetsift.files.source import Context, Source
+from tweetsift.files.spreadsheets import sheet_rows
+from tweetsift.files.tools import label_studio
+from tweetsift.files.tools.adapting import entries_of
+from tweetsift.files.tools.entry import Entry
 
-# Where a row starts in its file, and its cells.
-Row = tuple[int, list[str]]
+_FORMATS = {
+    ".csv": "csv",
+    # The delimiter is looked for, since many a file with this name has commas.
+    ".tsv": "csv",
+    ".json": "json",
+    ".js": "json",
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "spreadsheet"),
+}
+SUFFIXES = {*_FORMATS, *PACKED_SUFFIXES}
 
-JSON_LINES = {".jsonl", ".ndjson", ".json"}
-SUFFIXES = {".csv", ".tsv", ".parquet", ".xlsx", ".gz", ".zip", *JSON_LINES}
-MAX_LINE = 10_000_000
-MAX_XLSX_BYTES = 2**30
-# The first wins a tie. A comma is the likeliest to be part of the text.
-_DELIMITERS = "\t;,|"
-# A character that text does not hold, so that each row is one cell.
-_NO_DELIMITER = "\x1f"
-_SNIFFED_LINES = 200
-
-
-@dataclass(frozen=True)
-class Grid:
-    rows: Iterator[Row]
-    # Given only by formats that name their columns. The others may have a header row.
-    names: list[str] | None = None
+_UNPACK, _EXPORT = "unpack it first", "save its rows as CSV, JSON Lines or Parquet"
+_UNREAD_SUFFIXES = {
+    **dict.fromkeys([".tar", ".tgz", ".7z", ".rar", ".lz4", ".br", *PACKED_SUFFIXES], _UNPACK),
+    **dict.fromkeys([".numbers", ".doc", ".docx", ".pdf", ".xml", ".spacy", ".pkl"], _EXPORT),
+    **dict.fromkeys([".pickle", ".feather", ".arrow", ".avro", ".orc", ".db", ".sqlite"], _EXPORT),
+}
+# How files begin that would otherwise be blamed on their encoding.
+_SIGNATURES = {
+    b"\x1f\x8b": "gzip data; end its name with .gz",
+    b"BZh91AY": "bzip2 data; end its name with .bz2",
+    b"\xfd7zXZ": "xz data; end its name with .xz",
+    b"\x28\xb5\x2f\xfd": "Zstandard data; end its name with .zst",
+    b"PK\x03\x04": "a zip or a workbook; end its name with .zip, .xlsx or .ods",
+    b"PAR1\x15": "a Parquet file; end its name with .parquet",
+    b"\xd0\xcf\x11\xe0": "an old Office file; if it is a workbook, end its name with .xls",
+}
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 @contextmanager
-def open_grid(path: Path, encoding: str) -> Iterator[Grid]:
-    with ExitStack() as stack:
-        try:
-            file, name = _unpack(path, stack)
-            suffix = PurePosixPath(name).suffix.lower()
-            if suffix == ".parquet":
-                yield _parquet(file)
-            elif suffix == ".xlsx":
-                yield _xlsx(file, path)
-            elif suffix in {".xls", ".ods", ".numbers"}:
-                raise TweetsiftError(f"{path}: save this spreadsheet as .xlsx or .csv")
-            else:
-                text = Lines(file, encoding, path)
-                yield _json_lines(text) if suffix in JSON_LINES else _delimited(text, suffix)
-        except (
-            zipfile.BadZipFile,
-            gzip.BadGzipFile,
-            zlib.error,
-            EOFError,
-            pa.ArrowInvalid,
-        ) as error:
-            raise TweetsiftError(
-                f"{path} is damaged, or is not what its name says: {error}"
-            ) from None
+def open_source(context: Context) -> Iterator[Source]:
+    packed = Packed(context.path)
+    form = _stated_format(packed.suffix, context)
+    if form is None and packed.suffix in _UNREAD_SUFFIXES:
+        advice = _UNREAD_SUFFIXES[packed.suffix]
+        raise TweetsiftError(f"{packed.path}: a {packed.suffix} file is not read here; {advice}")
+    if form not in {"parquet", "spreadsheet"}:
+        _check_is_text(packed)
+        yield _text_source(TextFile(packed, context), form, context)
+        return
+    _record_format(form, context)
+    with packed.open_seekable() as file:
+        if form == "parquet":
+            yield ParquetSource(file, context)
+        else:
+            rows = sheet_rows(file, context)
+            yield _grid_source(lambda: rows, context)
 
 
-def files_in(archive: zipfile.ZipFile) -> list[str]:
-    """Without the folders and hidden files that archivers add."""
-    if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise TweetsiftError(f"{archive.filename} needs a password; unzip it first")
-    return [
-        member.filename
-        for member in archive.infolist()
-        if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
-    ]
+def stream_source(file: IO[bytes], context: Context) -> Source:
+    suffix, lines = context.path.suffix.lower(), read_lines(file, context)
+    form = _stated_format(suffix, context)
+    form = form or ("jsonl" if context.reading.format in TOOLS else "lines")
+    if form in LINE_FORMATS:
+        return LineSource(lines, form, context)
+    if form in {"jsonl", "json"}:
+        values = json_values.line_values(lines, context)
+        return Records(lambda: entries_of(values, context), context)
+    if form not in STREAM_FORMATS:
+        raise TweetsiftError(f"{context.path}: {form} cannot be read from a pipe; name a file")
+    if form == "tsv":
+        context.choose(delimiter=context.reading.delimiter or "\t")
+    return Grid(delimited.stream_rows(lines, context), context)
 
 
-def _unpack(path: Path, stack: ExitStack) -> tuple[IO[bytes], str]:
-    file = stack.enter_context(path.open("rb"))
-    if not file.seekable():
-        raise TweetsiftError(f"{path} is a pipe; save it as a file first")
-    if path.suffix.lower() == ".gz":
-        return cast("IO[bytes]", stack.enter_context(gzip.open(file))), path.stem
-    if path.suffix.lower() == ".zip":
-        archive = stack.enter_context(zipfile.ZipFile(file))
-        names = files_in(archive)
-        if len(names) != 1:
-            raise TweetsiftError(f"{path} holds {len(names)} files; unzip it and name one of them")
-        return stack.enter_context(archive.open(names[0])), names[0]
-    return file, path.name
+def _stated_format(suffix: str, context: Context) -> str | None:
+    """What the user or the file's name says."""
+    reading = context.reading
+    if reading.format is not None and reading.format not in TOOLS:
+        return reading.format
+    return _FORMATS.get(suffix, "csv" if reading.delimiter else None)
 
 
-class Lines:
-    """The lines of a text file, from the top each time that they are asked for."""
-
-    def __init__(self, file: IO[bytes], encoding: str, path: Path) -> None:
-        self.path, self.encoding = path, encoding
-        try:
-            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-            self._text = io.TextIOWrapper(file, codec, newline="")
-        except LookupError:
-            raise TweetsiftError(f"{encoding!r} is not an encoding; try utf-8 or cp1252") from None
-
-    def __iter__(self) -> Iterator[str]:
-        self._text.seek(0)
-        return self.onwards()
-
-    def onwards(self) -> Iterator[str]:
-        try:
-            while line := self._text.readline(MAX_LINE):
-                if len(line) == MAX_LINE:
-                    raise TweetsiftError(f"{self.path} has a line of over {MAX_LINE:,} characters")
-                # UTF-16 with no byte-order mark is valid UTF-8, with a NUL after each letter.
-                if "\0" in line and line.count("\0") > len(line) // 4:
-                    raise UnicodeError
-                yield line
-        except UnicodeError:
-            raise TweetsiftError(
-                f"{self.path} is not {self.encoding} text; name its encoding, such as cp1252 or "
-                "utf-16, with --encoding (data.encoding in params.yaml)"
-            ) from None
+def _record_format(form: str, context: Context) -> None:
+    context.choose(format=context.reading.format or form)
 
 
-def _delimited(lines: Lines, suffix: str) -> Grid:
-    csv.field_size_limit(MAX_LINE)
-    delimiter = _find_delimiter(list(islice(lines, _SNIFFED_LINES)), suffix)
-    if delimiter == "\t":
-        quoted = _tabs_are_quoted(lines)
-    else:
-        quoted = delimiter != _NO_DELIMITER or suffix in {".csv", ".tsv"}
-    return Grid(_parse(lines, delimiter, quoted))
+def _check_is_text(packed: Packed) -> None:
+    with packed.open() as file:
+        start = file.read(8)
+    if not start:
+        raise TweetsiftError(f"{packed.path} is empty")
+    for signature, advice in _SIGNATURES.items():
+        if start.startswith(signature):
+            raise TweetsiftError(f"{packed.path} is not text but {advice}")
 
 
-def _find_delimiter(head: list[str], suffix: str) -> str:
-    """The one that cuts most rows into the same number of cells, if any does."""
+def _text_source(text: TextFile, form: str | None, context: Context) -> Source:
+    form = form or _format_by_content(text)
+    if form in {"csv", "tsv"}:
+        delimiter = context.reading.delimiter or ("\t" if form == "tsv" else None)
+        delimiter = delimiter or delimited.find_delimiter(text, may_be_prose=False)
+        context.choose(delimiter=delimiter)
+        _record_format("tsv" if delimiter == "\t" else "csv", context)
+        return _grid_source(lambda: delimited.file_rows(text, context), context)
+    _record_format(form, context)
+    if form in LINE_FORMATS:
+        return LineSource(text, form, context)
 
-    def evenness(rows: Iterable[list[str]]) -> float:
-        widths = Counter(len(row) for row in rows if row)
-        width, count = widths.most_common(1)[0] if widths else (1, 0)
-        return count / widths.total() if width > 1 else 0
+    def values() -> Iterator[json_values.Value]:
+        if form == "jsonl":
+            return json_values.line_values(text, context)
+        return json_values.document_values(text.blocks(json_values.BLOCK), context)
 
-    scores = {each: evenness(csv.reader(head, delimiter=each)) for each in _DELIMITERS}
-    scores["\t"] = max(scores["\t"], evenness(line.split("\t") for line in head if line.strip()))
-    best = max(_DELIMITERS, key=scores.__getitem__)
-    top = islice(csv.reader(head, delimiter=best), MAX_TITLE_ROWS + 1)
-    headed = any(len(row) > 1 and any(names_a("text", cell) for cell in row) for row in top)
-    sure = headed or (scores[best] >= 0.9 and (best == "\t" or len(head) >= 20))
-    # A few lines of prose can each hold one comma by chance.
-    prose = suffix not in {".csv", ".tsv"} and best != "\t"
-    one_column = any(names_a("text", line) for line in head[:1])
-    return best if scores[best] and (sure or not (prose or one_column)) else _NO_DELIMITER
-
-
-def _tabs_are_quoted(lines: Lines) -> bool:
-    """Spreadsheets quote cells in a TSV; other tools leave a text's own quotes bare."""
-    tabs = (line.count("\t") for line in lines if line.strip("\r\n"))
-    # Lines with no tab above the table are its title.
-    bare = Counter(dropwhile(lambda count: count == 0, tabs))
-    try:
-        widths = (len(row) for row in csv.reader(lines, delimiter="\t", strict=True) if row)
-        quoted_rows = sum(1 for _ in dropwhile(lambda width: width == 1, widths))
-    except csv.Error:
-        return False
-    return len(bare) > 1 or quoted_rows == bare.total()
+    return Records(lambda: entries_of(values(), context), context)
 
 
-def _parse(lines: Lines, delimiter: str, quoted: bool) -> Iterator[Row]:
-    quote = '"' if quoted else None
-    reader = csv.reader(
-        lines, delimiter=delimiter, quotechar=quote, strict=True, skipinitialspace=True
-    )
-    start = 1
-    try:
-        for cells in reader:
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error:
-        raise TweetsiftError(
-            f'{lines.path}, row {start}: a quoted cell does not end properly (write " as "" in it)'
-        ) from None
+def _format_by_content(text: TextFile) -> str:
+    start = next(text.blocks(2**14), "")
+    if _JSON_START.match(start) or json_values.ASSIGNMENT.match(start):
+        return "json"
+    if FASTTEXT_LABEL.search(start.lstrip().partition("\n")[0]):
+        return "fasttext"
+    return "csv" if delimited.find_delimiter(text, may_be_prose=True) else "lines"
 
 
-def _json_lines(lines: Lines) -> Grid:
-    def records() -> Iterator[tuple[int, dict[str, object]]]:
-        for number, line in enumerate(lines, 1):
-            try:
-                # Numbers stay as written, so that long ids survive.
-                record = json.loads(line.strip() or "{}", parse_int=str, parse_float=str)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict) or _holds_whole_columns(record):
-                raise TweetsiftError(
-                    f"{lines.path}, row {number}: not one JSON object to a row "
-                    '(pandas writes that with orient="records", lines=True)'
-                )
-            yield number, record
+def _grid_source(rows: Callable[[], Iterable[Row]], context: Context) -> Source:
+    grid = Grid(rows(), context)
+    if context.reading.format == "plain" or not label_studio.FLAT_MARKS.issubset(grid.names):
+        return grid
 
-    # Writers leave out empty fields, so a column may first appear on any line.
-    names = list(dict.fromkeys(name for _, record in records() for name in record))
-    return Grid(
-        ((n, _cells(map(record.get, names if record else []))) for n, record in records()), names
-    )
+    def entries() -> Iterator[Entry]:
+        # The rows are gone through several times, and their blanks must not be counted each time.
+        again = Grid(rows(), replace(context, skipped=context.skipped.copy()))
+        for cells in again.rows():
+            yield from label_studio.adapt(dict(zip(again.names, cells, strict=False))) or []
 
-
-def _holds_whole_columns(record: dict[str, object]) -> bool:
-    return bool(record) and all(isinstance(value, dict | list) for value in record.values())
-
-
-def _parquet(file: IO[bytes]) -> Grid:
-    parquet = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-    rows = (
-        cells
-        for batch in parquet.iter_batches(10_000)
-        for cells in zip(*(_cells(column.to_pylist()) for column in batch.columns), strict=True)
-    )
-    return Grid(enumerate(map(list, rows), 1), parquet.schema_arrow.names)
-
-
-def _xlsx(file: IO[bytes], path: Path) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_XLSX_BYTES:
-        raise TweetsiftError(f"{path} unpacks to more than 1 GiB; save it as CSV")
-    file.seek(0)
-    try:
-        book = CalamineWorkbook.from_filelike(file)
-        shown = [each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(each.name, load_merged_cells=False) for each in shown]
-    except CalamineError as error:
-        raise TweetsiftError(f"{path} is not a readable xlsx file: {error}") from None
-    filled = [sheet for sheet in sheets if sheet.height]
-    if len(filled) > 1:
-        names = ", ".join(sheet.name for sheet in filled)
-        raise TweetsiftError(f"{path} has several sheets ({names}); save the one to read by itself")
-    rows = filled[0].to_python(skip_empty_area=False) if filled else []
-    return Grid(enumerate((cells if any(cells) else [] for cells in map(_cells, rows)), 1))
-
-
-def _cells(values: Iterable[object]) -> list[str]:
-    return [value if type(value) is str else _as_text(value) for value in values]
-
-
-def _as_text(value: object) -> str:
-    if value is None or value != value:
-        return ""
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    return Records(entries, context)

@@ -1,0 +1,81 @@
+"""What every format is read into: named columns, given a chunk of rows at a time."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tweetsift.core.errors import TweetsiftError
+from tweetsift.files.reading import Reading
+
+SAMPLE_ROWS = 1000
+
+# The rows' numbers, and the values of each column that was asked for, as the file has them.
+Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]
+
+
+@dataclass
+class Context:
+    """One reading of one file: what was asked for, and what there is to tell."""
+
+    path: Path
+    reading: Reading
+    given_names: Sequence[str] = ()
+    # A stream is read once, and never ahead of the row that is wanted.
+    streamed: bool = False
+    on_bad_row: Callable[[str], None] | None = None
+    skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    # Rows that were left out but keep their numbers.
+    gaps: int = 0
+
+    def choose(self, **found: Any) -> None:
+        self.reading = replace(self.reading, **found)
+
+    def note(self, message: str) -> None:
+        self.notes.append(f"{self.path}: {message}")
+
+    def leave_out(self, reason: str) -> None:
+        self.skipped[reason] += 1
+        self.gaps += 1
+
+    def bad_row(self, line: int, problem: str) -> None:
+        message = f"{self.path}, row {line}: {problem}"
+        if self.on_bad_row is None:
+            raise TweetsiftError(message)
+        self.on_bad_row(message)
+        self.leave_out("unreadable row")
+
+
+class Source(ABC):
+    context: Context
+    names: list[str]
+    # The first rows, as text.
+    sample: list[list[str]]
+    # The column to take for the label when the user names none.
+    label: str | None = None
+    # Whether the file tells who answered which question.
+    annotated: bool = False
+    # Columns that the rows read so far lack, but that later rows of a stream may have.
+    expected: Sequence[str] = ()
+
+    @abstractmethod
+    def chunks(self, places: list[int], labels: list[int], size: int) -> Iterator[Chunk]:
+        """The columns at `places`, of which those at `labels` will be used as labels."""
+
+    def _in_chunks(
+        self, rows: Iterable[Sequence[object]], places: Sequence[int], size: int
+    ) -> Iterator[Chunk]:
+        context, rest, done = self.context, iter(rows), 0
+        while True:
+            numbers, chunk = [], []
+            for row in islice(rest, size):
+                done += 1
+                numbers.append(done + context.gaps)
+                chunk.append(row)
+            if not chunk:
+                return
+            yield numbers, [[row[place] for row in chunk] for place in places]
