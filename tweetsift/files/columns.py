@@ -58,11 +58,13 @@ class Layout:
         return {role: places[role] for role in wanted if role in places}
 
     def familiar(self, training_columns: dict[str, str]) -> dict[str, str]:
-        """The training file's columns, bar the label, that are here under the same name."""
+        """The training file's text, id and keyword columns that are here under the same name."""
         return {
             role: name
             for role, name in training_columns.items()
-            if role != "label" and not name.isdigit() and len(self._places_of(name)) == 1
+            if role in {"text", "id", "keyword"}
+            and not name.isdigit()
+            and len(self._places_of(name)) == 1
         }
 
     def name_of(self, place: int) -> str:
