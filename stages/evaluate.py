@@ -1,61 +1,47 @@
 """Write the scores, the plot data and the report, from stored predictions alone."""
 
-import json
-
 from tweetsift.core import paths, storage
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
-from tweetsift.evaluation import curves, statistics
-from tweetsift.evaluation.details import confusion_points, details
-from tweetsift.evaluation.mistakes import find_mistakes, heaviest_words
-from tweetsift.evaluation.profile import profile
-from tweetsift.evaluation.report import render_report
+from tweetsift.evaluation import curves
+from tweetsift.evaluation.answers import Answered
+from tweetsift.evaluation.details import as_short_json
+from tweetsift.evaluation.report.content import SAMPLE_NOTICE, Sources, render_report
+from tweetsift.evaluation.results import Results
+from tweetsift.files.writing import printable
 from tweetsift.workspace.params import Params
 from tweetsift.workspace.stage import run_stage
-
-SAMPLE_NOTICE = (
-    "These scores are on the model-written, model-labelled sample. "
-    "They show nothing about real tweets."
-)
 
 
 def main(params: Params) -> None:
     predictions = Predictions.load(paths.PREDICTIONS)
-    ingest, ensemble = map(storage.read_json, (paths.INGEST_SUMMARY, paths.ENSEMBLE_SUMMARY))
-    glove = storage.read_json(paths.GLOVE_COVERAGE) or None
-    scores = {model: statistics.scores(predictions, model) for model in predictions.decisions}
-    figures = details(predictions)
-    plots = curves.plot_data(predictions) | {
-        "confusion": confusion_points(predictions),
-        "learning_curve": curves.learning_curve(storage.read_json(paths.LEARNING_CURVE)),
-    }
-    texts, labels = storage.read_table(paths.TEXTS), Labels.load(paths.LABELS)
-    examples = params.evaluate.examples
-    report = render_report(
-        scores=scores,
-        details=figures,
-        plots=plots,
-        by_threshold=curves.by_threshold(predictions),
-        words=heaviest_words(predictions, params.evaluate.top_tokens),
-        mistakes=find_mistakes(predictions, examples),
-        data=profile(texts, storage.read_table(paths.TEST_ROWS), labels, examples),
-        ingest=ingest,
-        ensemble=ensemble,
-        glove=glove,
-        sample_notice=SAMPLE_NOTICE,
+    families = [model for model in predictions.decisions if model != "final"]
+    sources = Sources(
+        storage.read_table(paths.TEXTS),
+        [storage.read_column(paths.cleaned(family), "text") for family in families],
+        Labels.load(paths.LABELS),
+        storage.read_table(paths.TEST_ROWS),
+        storage.read_json(paths.INGEST_SUMMARY),
+        storage.read_json(paths.ENSEMBLE_SUMMARY),
+        storage.read_json(paths.GLOVE_COVERAGE) or None,
     )
-    storage.write_text(paths.REPORT, report)
-    storage.write_json(paths.SCORES, scores)
-    storage.write_json(paths.DETAILS, figures | ensemble | {"glove_coverage": glove})
-    for name, points in plots.items():
-        # A point to a line keeps git's diffs short.
-        lines = ",\n".join(map(json.dumps, points))
-        storage.write_text(paths.PLOTS / f"{name}.json", f"[\n{lines}\n]\n")
+    test = Answered.load(paths.TEST_ROWS, paths.TEST_PREDICTIONS, predictions.labels.task)
+    results = Results(predictions, test, sources.ensemble["recall_label"])
+    plots = curves.plot_data(predictions)
+    plots["learning_curve"] = curves.learning_curve(storage.read_json(paths.LEARNING_CURVE))
 
-    for model, each in scores.items():
-        print(f"{model:8} accuracy {each['accuracy']:.4f}  F1 {each['f1']:.4f}")
+    storage.write_text(paths.REPORT, render_report(results, plots, sources, params.evaluate))
+    storage.write_json(paths.SCORES, results.scores)
+    details = results.details | sources.ensemble | {"glove_coverage": sources.glove}
+    storage.write_text(paths.DETAILS, as_short_json(details) + "\n")
+    for name, points in plots.items():
+        storage.write_text(paths.PLOTS / f"{name}.json", as_short_json(points, depth=1) + "\n")
+
+    print(results.table())
+    for finding in results.findings():
+        print(printable(finding))
     print(f"Report: {paths.REPORT}")
-    if ingest["sample"]:
+    if sources.ingest["sample"]:
         print(SAMPLE_NOTICE)
 
 

@@ -1,14 +1,20 @@
-import numpy as np
-import pyarrow as pa
-import pytest
-from helpers import labels_for
-from sklearn import metrics
+from dataclasses import replace
 
-from tweetsift.core.arrays import softmax
-from tweetsift.core.predictions import Predictions
-from tweetsift.evaluation.profile import profile
-from tweetsift.evaluation.resampling import Resampler
-from tweetsift.evaluation.statistics import by_class, overall, scores
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+from synthetic import decided, simulated
+
+from tweetsift.evaluation.findings import Headline
+from tweetsift.evaluation.measures import aimed_at
+from tweetsift.evaluation.scoring import Scored
+from tweetsift.evaluation.statistics import confusion, of_class, overall
+from tweetsift.evaluation.uncertainty import Tallies
+
+
+def headline(run, metric):
+    return Headline.of(run.labels, run.decisions["final"], metric)
 
 
 def test_the_first_table_from_caret():
@@ -31,7 +37,7 @@ def test_the_first_table_from_caret():
         "detection_prevalence": 0.4896,
         "balanced_accuracy": 0.9385,
     }
-    assert overall(matrix) | by_class(matrix, 1) == pytest.approx(expected, abs=5e-5)
+    assert overall(matrix) | of_class(8372, 3956, 4099, 4336) == pytest.approx(expected, abs=5e-5)
 
 
 def test_the_second_table_from_caret():
@@ -42,70 +48,97 @@ def test_the_second_table_from_caret():
 
 
 def test_a_model_that_never_predicts_a_class():
-    matrix = np.array([[6, 4], [0, 0]])
-    assert by_class(matrix, 1)["positive_predictive_value"] is None
-    assert overall(matrix)["p_above_no_information_rate"] == pytest.approx(0.6331, abs=1e-4)
+    assert of_class(10, hits=0, predicted=0, actual=4)["positive_predictive_value"] is None
+    found = overall(np.array([[6, 4], [0, 0]]))
+    assert found["p_above_no_information_rate"] == pytest.approx(0.6331, abs=1e-4)
 
 
-@pytest.mark.parametrize("class_count", [2, 3])
-def test_scores_equal_scikit_learns(class_count):
-    random = np.random.default_rng(0)
-    codes = random.integers(class_count, size=500)
-    probabilities = softmax(
-        (np.eye(class_count)[codes] + random.normal(size=(500, class_count))).round()
-    )
-    decisions = probabilities.argmax(axis=1)
-    predictions = Predictions(None, labels_for(codes), {"m": probabilities}, {"m": decisions})
-    average = "binary" if class_count == 2 else "macro"
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        codes, decisions, average=average
-    )
-    area = metrics.roc_auc_score(
-        codes, probabilities[:, 1] if class_count == 2 else probabilities, multi_class="ovr"
-    )
-    expected = [np.mean(codes == decisions), f1, precision, recall, area]
-    assert list(scores(predictions, "m").values()) == pytest.approx(expected, abs=1e-4)
+@pytest.mark.parametrize(("count", "several"), [(2, False), (3, False), (4, True)])
+def test_scores_equal_scikit_learns(count, several):
+    run = simulated(list("abcd")[:count], several=several)
+    truth, decisions, final = run.labels.truth, run.decisions["final"], run.probabilities["final"]
+    reported = run.labels.task.reported_classes
+    precision, recall, f1, rows = metrics.precision_recall_fscore_support(truth, decisions)
+    areas = metrics.roc_auc_score(truth, final, average=None)
+    each = {"f1": f1, "precision": precision, "recall": recall, "roc_auc": areas}
+    expected = {name: figures[reported].mean() for name, figures in each.items()}
+    expected["accuracy"] = metrics.accuracy_score(truth, decisions)
+    if several:
+        expected["micro_f1"] = metrics.f1_score(truth, decisions, average="micro")
+    assert Scored(run).scores() == pytest.approx(expected)
+    for name, figures in (
+        each | {"rows": rows, "accuracy": np.mean(truth == decisions, 0)}
+    ).items():
+        assert [found[name] for found in Scored(run).classes().values()] == pytest.approx(figures)
+
+
+def test_with_several_labels_a_confusion_is_one_label_given_for_another():
+    labels = simulated(list("abc"), rows=2, several=True).labels
+    labels = replace(labels, truth=np.array([[1, 1, 0], [1, 0, 0]], bool))
+    decisions = np.array([[1, 0, 1], [1, 1, 0]], bool)
+    assert confusion(labels, decisions).tolist() == [[2, 0, 0], [0, 0, 0], [0, 1, 0]]
+
+
+@pytest.mark.parametrize("found", [0, 3, 5])
+def test_a_rare_class_has_the_exact_binomial_interval(found):
+    codes = (np.arange(5000) < 5).astype(int)
+    run = decided(codes, (np.arange(5000) < found).astype(int))
+    interval = Scored(run).classes()["1"]["intervals"]["recall"]
+    assert interval == pytest.approx(stats.binomtest(found, 5).proportion_ci(), abs=1e-3)
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "f1"])
-def test_about_one_in_twenty_equal_models_is_called_different(metric):
-    """Repeats share their mistakes here, so a test that took rows one by one would cry wolf."""
-    random = np.random.default_rng(0)
-    groups = np.repeat(np.arange(800), random.choice([1, 1, 1, 2, 8], 800))
-    codes = random.integers(2, size=800)
-    labels, alarms = labels_for(codes[groups], groups), 0
-    for _ in range(600):
-        shared = random.random(800) < 0.12
-        before, after = (codes ^ (shared | (random.random(800) < 0.06)) for _ in range(2))
-        alarms += Resampler(labels, before[groups], after[groups]).p_value(metric) < 0.05
-    assert 0.03 <= alarms / 600 <= 0.07
+def test_intervals_cover_the_true_score_though_repeats_share_their_mistakes(metric):
+    random, covered = np.random.default_rng(0), 0
+    repeats = np.repeat(np.arange(200), random.choice([1, 1, 1, 2, 8], 200))
+    for _ in range(200):
+        codes = random.integers(3, size=200)
+        guesses = (codes + (random.random(200) < 0.2)) % 3
+        run = decided(codes[repeats], guesses[repeats], repeats)
+        low, high = Tallies(run.labels, run.decisions["final"]).overall(metric).interval()
+        covered += low < 0.8 < high
+    assert 0.92 <= covered / 200 <= 0.99
 
 
-def test_a_real_gain_is_found_and_no_change_is_not():
-    codes = np.arange(2000) % 2
-    labels, before, after = labels_for(codes), codes.copy(), codes.copy()
-    before[:300] ^= 1
-    after[100:330] ^= 1
-    gain = Resampler(labels, before, after)
-    assert gain.p_value("accuracy") < 0.001
-    assert gain.interval("accuracy", of_change=True) == pytest.approx((0.024, 0.046), abs=0.002)
-    assert Resampler(labels, before, before).p_value("accuracy") == 1
+def test_the_interval_from_three_events_covers_a_new_event():
+    random, covered = np.random.default_rng(0), 0
+    events, codes = np.repeat([0, 1, 2], 400), np.arange(1200) % 2
+    for _ in range(100):
+        *scored, new = random.normal(0.75, 0.06, 4)
+        run = decided(codes, codes ^ (random.random(1200) > np.take(scored, events)), groups=events)
+        low, high = headline(run, "accuracy").interval
+        covered += low < new < high
+    assert covered >= 92
+    assert "for a new group, from only 3" in headline(run, "accuracy").describe()
+    right = (run.decisions["final"] == run.labels.truth)[:, 0]
+    assert Scored(run).groups()["event 1"]["accuracy"] == pytest.approx(right[events == 1].mean())
 
 
-def test_the_profile_finds_tells_copies_and_conflicts():
-    long = "the river has burst its banks and the whole of the old town is under water"
-    texts = [f"plain text {n}" if n % 2 else f"news {n} http://t.co/x" for n in range(400)]
-    texts += ["Same words", "same words!", long, f"{long} tonight"]
-    labels = labels_for(np.arange(404) % 2)
-    labels.folds[-2:] = [0, 1]
-    table = pa.table({"text": [*texts, "PLAIN text 1"], "keyword": [""] * 405})
-    found = profile(table, labels, 5)
-    assert {s["feature"]: s["gives_away"] for s in found["surface"] if s["gives_away"]} == {
-        "a URL": "0",
-        "no punctuation": "1",
-    }
-    assert (found["conflict_count"], found["loose_copies"], found["test_rows_in_train"]) == (
-        1,
-        2,
-        1,
-    )
+def test_many_small_groups_give_an_interval_for_the_whole():
+    codes, authors = np.arange(3000) % 2, np.arange(3000) // 10
+    run = decided(codes, codes ^ (authors % 5 == 0), groups=authors)
+    # An author's texts are all right or all wrong, so there are 300 trials and not 3,000.
+    exact = stats.binomtest(240, 300).proportion_ci()
+    assert headline(run, "accuracy").interval == pytest.approx(exact, abs=1e-3)
+    assert Scored(run).groups() == {}
+
+
+def test_the_headline_is_not_flattered_by_rare_positives():
+    rows = np.arange(50_000)
+    found = headline(decided((rows < 500).astype(int), (rows < 14).astype(int)), "f1")
+    assert found.describe().startswith("F1 of “1”: 0.0545 (")
+    assert found.warnings == ["The model almost never finds “1” (14 of 500)."]
+
+
+def test_the_headline_can_be_the_recall_of_one_of_many_classes():
+    run = decided(np.array([0, 1, 2, 2]), np.array([0, 1, 2, 0]))
+    found = Headline.of(aimed_at(run.labels, "2"), run.decisions["final"], "recall")
+    assert (found.name, found.value) == ("recall of “2”", 0.5)
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_it_says_when_a_model_is_no_better_than_guessing(count):
+    codes, guesses = np.random.default_rng(0).integers(count, size=(2, 600))
+    skilled = np.where(np.arange(600) % 2, codes, guesses)
+    assert "no better than guessing" in headline(decided(codes, guesses), "f1").warnings[0]
+    assert headline(decided(codes, skilled), "f1").warnings == []

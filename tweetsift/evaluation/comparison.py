@@ -5,84 +5,77 @@ from typing import Any
 import numpy as np
 
 from tweetsift.core.arrays import Ints
-from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.predictions import Predictions
-from tweetsift.evaluation.resampling import Resampler
+from tweetsift.core.task import ACTUAL
+from tweetsift.evaluation.alignment import on_shared_rows
+from tweetsift.evaluation.examples import distinct, examples
+from tweetsift.evaluation.measures import aimed_at, metrics_of
+from tweetsift.evaluation.uncertainty import Changes, Tallies
 
-SIGNIFICANCE = 0.05
 _EXAMPLES = 3
 
 
-def compare(before: Predictions, after: Predictions, metric: str) -> dict[str, Any]:
-    _require_same_rows(before, after)
-    resamplers = {
-        model: Resampler(after.labels, before.decisions[model], decisions)
+def compare(
+    before: Predictions, after: Predictions, metric: str, wanted: str | None = None
+) -> dict[str, Any]:
+    """On the rows that both runs scored. `wanted` is the class whose recall was aimed at."""
+    sizes = [len(before.labels), len(after.labels)]
+    before, after = on_shared_rows(before, after)
+    labels = aimed_at(after.labels, wanted)
+    tallies = {
+        model: (Tallies(labels, before.decisions[model]), Tallies(labels, decisions))
         for model, decisions in after.decisions.items()
         if model in before.decisions
     }
-    rows = [
-        _change(model, name, resampler)
-        for model, resampler in resamplers.items()
-        for name in dict.fromkeys(["accuracy", "f1", metric])
-    ]
-    (final,) = (row for row in rows if (row["model"], row["metric"]) == ("final", metric))
-    p_value = resamplers["final"].p_value(metric)
-    direction = "better" if final["change"] > 0 else "worse"
+    # Recall means little without the precision that it was bought at.
+    metrics = metrics_of(labels.task)[: None if metric == "recall" else -2]
+    old, new = tallies["final"]
     was_right, is_right = (
-        run.labels.task.right(run.decisions["final"], run.labels.truth) > 0
-        for run in (before, after)
+        labels.task.right(run.decisions["final"], labels.truth) > 0 for run in (before, after)
     )
     return {
-        "verdict": {
-            "metric": metric,
-            "change": final["change"],
-            "p_value": p_value,
-            "result": direction if p_value < SIGNIFICANCE else "noise",
-        },
-        "rows": len(after.labels),
-        "models": rows,
+        "verdict": _verdict(metric, old.change_to(new, metric)),
+        "rows": len(labels),
+        "rows_of_each": sizes,
+        "models": [
+            {"model": model, "metric": name} | _change(first.change_to(second, name))
+            for model, (first, second) in tallies.items()
+            for name in metrics
+        ],
+        "classes": _classes(labels.task.classes, old, new),
         "fixed": _examples(np.flatnonzero(is_right & ~was_right), after, before),
         "broken": _examples(np.flatnonzero(was_right & ~is_right), before, after),
     }
 
 
-def _require_same_rows(before: Predictions, after: Predictions) -> None:
-    old, new = before.labels, after.labels
-    if not before.texts["text"].equals(after.texts["text"]):
-        held_out = len(old.holdout_rows) or len(new.holdout_rows)
-        cause = "the data, the hold-out share or the seed" if held_out else "the data"
-        raise TweetsiftError(
-            f"the runs scored different rows ({len(old):,} and {len(new):,}): {cause} changed"
-        )
-    if old.task.classes != new.task.classes or not np.array_equal(old.strata, new.strata):
-        raise TweetsiftError("the runs were scored against different labels")
-    if old.task.positive != new.task.positive:
-        raise TweetsiftError(
-            "the runs have different positive labels, so their F1 scores differ in kind"
-        )
+def _verdict(metric: str, changes: Changes) -> dict[str, Any]:
+    result = "better" if changes.lows[0] > 0 else "worse" if changes.highs[0] < 0 else "noise"
+    p_value = float(changes.p_values[0])
+    return {"metric": metric} | _change(changes) | {"p_value": p_value, "result": result}
 
 
-def _change(model: str, metric: str, resampler: Resampler) -> dict[str, Any]:
-    before, after = resampler.values(metric)
+def _change(changes: Changes, place: int = 0) -> dict[str, Any]:
     return {
-        "model": model,
-        "metric": metric,
-        "before": before,
-        "after": after,
-        "change": after - before,
-        "interval": resampler.interval(metric, of_change=True),
+        "before": float(changes.before[place]),
+        "after": float(changes.after[place]),
+        "change": float(changes.values[place]),
+        "interval": [float(changes.lows[place]), float(changes.highs[place])],
     }
 
 
-def _examples(rows: Ints, right: Predictions, wrong: Predictions) -> dict[str, Any]:
-    """The rows on which the runs disagree most, one for each group of repeats."""
-    codes = right.labels.strata[rows]
-    gaps = right.probabilities["final"][rows, codes] - wrong.probabilities["final"][rows, codes]
-    ranked = rows[np.argsort(-gaps, kind="stable")]
-    shown = ranked[np.sort(np.unique(right.labels.groups[ranked], return_index=True)[1])][
-        :_EXAMPLES
+def _classes(names: list[str], old: Tallies, new: Tallies) -> list[dict[str, Any]]:
+    """Each class's F1, with the largest changes first."""
+    changes, rows = old.class_changes_to(new, "f1"), new.total[ACTUAL]
+    return [
+        {"class": names[code], "rows": int(rows[code]), "metric": "f1"} | _change(changes, code)
+        for code in np.argsort(-np.abs(changes.values), kind="stable")
+        if rows[code]
     ]
-    texts = right.texts.take(shown).select(["id", "text"]).to_pylist()
-    names = [right.labels.task.classes[code] for code in right.labels.strata[shown]]
-    examples = [text | {"label": name} for text, name in zip(texts, names, strict=True)]
-    return {"count": len(rows), "examples": examples}
+
+
+def _examples(rows: Ints, right: Predictions, wrong: Predictions) -> dict[str, Any]:
+    """The rows on which the runs disagree most."""
+    task, truth = right.labels.task, right.labels.truth[rows]
+    high, low = (task.right(truth, run.probabilities["final"][rows]) for run in (right, wrong))
+    shown = distinct(rows[np.argsort(low - high, kind="stable")], right.labels)[:_EXAMPLES]
+    return {"count": len(rows), "examples": examples(wrong, shown)}

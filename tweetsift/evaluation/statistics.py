@@ -1,78 +1,83 @@
-"""Scores, and the statistics of a confusion matrix as R's caret defines them."""
+"""The confusion matrix, and its statistics as R's caret defines them."""
 
 import numpy as np
-from scipy import special
+from scipy import sparse, stats
 from sklearn.metrics import confusion_matrix
 
 from tweetsift.core.arrays import Floats, Ints, Marks
-from tweetsift.core.predictions import Predictions
-from tweetsift.evaluation.curves import reported_classes, sweep
+from tweetsift.core.labels import Labels
+from tweetsift.evaluation.measures import has_several_labels
+from tweetsift.evaluation.scoring import Figures
 
-Figures = dict[str, float | None]
-
-
-def scores(predictions: Predictions, model: str) -> dict[str, float]:
-    labels = predictions.labels
-    counts = labels.task.tally(predictions.decisions[model], predictions.labels.truth)
-    found = {
-        name: float(labels.task.measure(name, counts))
-        for name in ("accuracy", "f1", "precision", "recall")
-    }
-    areas = [
-        sweep(predictions.probabilities[model][:, code], labels.strata == code).roc_area()
-        for code in reported_classes(labels)
-    ]
-    return {
-        name: round(value, 4)
-        for name, value in (found | {"roc_auc": float(np.mean(areas))}).items()
-    }
+# A larger matrix can be neither read nor fitted on a phone.
+MOST_SHOWN = 10
 
 
-def confusion(decisions: Marks, truth: Marks) -> Ints:
-    """Rows are predicted classes, and columns true ones."""
-    codes = truth.argmax(axis=1), decisions.argmax(axis=1)
+def confusion(labels: Labels, decisions: Marks) -> Ints:
+    """Rows are predicted classes, and columns true ones.
+
+    With several labels a text, a class is confused with another when a text that should have had
+    it was wrongly given the other.
+    """
+    truth = labels.truth
+    if has_several_labels(labels.task):
+        extra, missed = (
+            sparse.csr_array(each, dtype=np.int64)
+            for each in (decisions & ~truth, truth & ~decisions)
+        )
+        return np.asarray((extra.T @ missed).toarray() + np.diag((truth & decisions).sum(axis=0)))
+    codes = labels.strata, labels.task.strata(decisions)
     return np.asarray(confusion_matrix(*codes, labels=range(truth.shape[1])).T)
 
 
-def exact_interval(hits: int, total: int) -> tuple[float, float]:
-    """Clopper and Pearson's 95% interval."""
-    low = special.betaincinv(hits, total - hits + 1, 0.025) if hits else 0
-    high = special.betaincinv(hits + 1, total - hits, 0.975) if hits < total else 1
-    return float(low), float(high)
+def commonest_confusions(matrix: Ints, count: int) -> list[tuple[int, int]]:
+    """Pairs of a true class and the class that was predicted in its place."""
+    actual, predicted = np.nonzero(matrix.T - np.diag(matrix.diagonal()))
+    order = np.argsort(-matrix[predicted, actual], kind="stable")[:count]
+    return list(zip(actual[order].tolist(), predicted[order].tolist(), strict=True))
+
+
+def shown_classes(matrix: Ints) -> list[int]:
+    """Every class, or of many, those in the commonest confusions."""
+    confused = [code for pair in commonest_confusions(matrix, MOST_SHOWN**2) for code in pair]
+    return sorted(list(dict.fromkeys([*confused, *range(len(matrix))]))[:MOST_SHOWN])
+
+
+def accuracy_test(hits: int, total: int, base_rate: float) -> Figures:
+    exact = stats.binomtest(hits, total).proportion_ci()
+    return {
+        "accuracy": hits / total,
+        "accuracy_low": exact.low,
+        "accuracy_high": exact.high,
+        "no_information_rate": base_rate,
+        "p_above_no_information_rate": float(stats.binom.sf(hits - 1, total, base_rate)),
+    }
 
 
 def overall(matrix: Ints) -> Figures:
     total, hits = int(matrix.sum()), int(matrix.trace())
-    base_rate = float(matrix.sum(axis=0).max() / total)
     by_chance = float((matrix.sum(axis=0) / total) @ (matrix.sum(axis=1) / total))
-    low, high = exact_interval(hits, total)
-    return {
-        "accuracy": hits / total,
-        "accuracy_low": low,
-        "accuracy_high": high,
-        "no_information_rate": base_rate,
-        "p_above_no_information_rate": float(special.bdtrc(hits - 1, total, base_rate)),
+    return accuracy_test(hits, total, float(matrix.sum(axis=0).max() / total)) | {
         "kappa": _ratio(hits / total - by_chance, 1 - by_chance),
         "mcnemar_p": _mcnemar(matrix),
     }
 
 
-def by_class(matrix: Ints, code: int) -> Figures:
-    """A figure whose denominator is zero is None."""
-    total, hits = int(matrix.sum()), int(matrix[code, code])
-    predicted, actual = int(matrix[code].sum()), int(matrix[:, code].sum())
+def of_class(total: int, hits: int, predicted: int, actual: int) -> Figures:
     rejected = total - predicted - actual + hits
-    sensitivity, specificity = hits / actual, rejected / (total - actual)
+    sensitivity, specificity = _ratio(hits, actual), _ratio(rejected, total - actual)
     return {
         "sensitivity": sensitivity,
         "specificity": specificity,
         "positive_predictive_value": _ratio(hits, predicted),
         "negative_predictive_value": _ratio(rejected, total - predicted),
-        "f1": 2 * hits / (predicted + actual),
+        "f1": _ratio(2 * hits, predicted + actual),
         "prevalence": actual / total,
         "detection_rate": hits / total,
         "detection_prevalence": predicted / total,
-        "balanced_accuracy": (sensitivity + specificity) / 2,
+        "balanced_accuracy": None
+        if sensitivity is None or specificity is None
+        else (sensitivity + specificity) / 2,
     }
 
 
@@ -85,7 +90,7 @@ def _mcnemar(matrix: Ints) -> float | None:
         return None
     if len(matrix) == 2 and gaps[0]:
         gaps -= 1
-    return float(special.chdtrc(len(gaps), np.sum(gaps**2 / sums)))
+    return float(stats.chi2.sf(np.sum(gaps**2 / sums), len(gaps)))
 
 
 def _ratio(part: float, whole: float) -> float | None:
