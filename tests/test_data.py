@@ -10,7 +10,7 @@ from imports import ROOT
 
 from tweetsift import TweetsiftError
 from tweetsift.data import dataset
-from tweetsift.data.repeats import find_groups
+from tweetsift.data.repeats import find_repeats
 from tweetsift.data.settings import Data, Split
 from tweetsift.workspace.params import load_params
 
@@ -28,7 +28,7 @@ def load(tmp_path, rows, **settings):
 
 def test_repeats_ignore_links_mentions_case_and_punctuation():
     texts = ["Fire in LA! http://t.co/a", "@bob fire in la… https://t.co/b", "Fire in NY!"]
-    assert find_groups(pa.array(texts)).tolist() == [0, 0, 1]
+    assert find_repeats(pa.array(texts)).tolist() == [0, 0, 1]
 
 
 @pytest.mark.parametrize("holdout", [None, 0.2])
@@ -38,8 +38,8 @@ def test_no_group_spans_two_folds_and_each_fold_has_the_same_balance(holdout):
     assert len(set(labels.groups)) < len(labels)
     assert len(set(zip(labels.groups, labels.folds, strict=True))) == len(set(labels.groups))
     for fold in set(labels.folds):
-        assert labels.codes[labels.folds == fold].mean() == pytest.approx(
-            labels.codes.mean(), abs=0.02
+        assert labels.strata[labels.folds == fold].mean() == pytest.approx(
+            labels.strata.mean(), abs=0.02
         )
     assert len(labels.holdout_rows) / len(labels) == pytest.approx(holdout or 0, abs=0.01)
     assert np.mean(labels.folds == other.folds) < 0.3
@@ -47,10 +47,10 @@ def test_no_group_spans_two_folds_and_each_fold_has_the_same_balance(holdout):
 
 def test_spellings_of_a_label_are_one_class(tmp_path):
     labels = load(tmp_path, rows_labelled("1.0", " 1", "0", "0.0")).labels
-    assert (labels.classes, labels.positive) == (["0", "1"], 1)
+    assert (labels.task.classes, labels.task.positive) == (["0", "1"], 1)
     labels = load(tmp_path, rows_labelled("Spam", "ham", "ham", "HAM ")).labels
-    assert (labels.classes, labels.positive) == (["ham", "Spam"], 1)
-    assert load(tmp_path, rows_labelled("a", "b"), positive_label="B").labels.positive == 1
+    assert (labels.task.classes, labels.task.positive) == (["ham", "Spam"], 1)
+    assert load(tmp_path, rows_labelled("a", "b"), positive_label="B").labels.task.positive == 1
 
 
 def test_dropped_rows_are_counted_with_the_reason(tmp_path):
@@ -84,7 +84,7 @@ def test_predict_prefers_the_columns_that_trained_the_model(new):
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(dataset, "MAX_ROWS", 10)
+    monkeypatch.setattr("tweetsift.data.rows.MAX_ROWS", 10)
     with pytest.raises(TweetsiftError, match=r"train\.csv: the pipeline takes at most 10 rows"):
         load(tmp_path, rows_labelled("a", "b"))
 
@@ -93,7 +93,7 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch):
     ("rows", "message"),
     [
         (rows_labelled("a"), "bad.csv: found only the class 'a'"),
-        ([*rows_labelled("a", "b"), ["rare text", "c"]], "bad.csv: the class 'c' has 1 distinct"),
+        ([*rows_labelled("a"), ["rare text", "c"]], "bad.csv: too few different texts"),
         ([*rows_labelled("a", "b"), ["one", "two", "three"]], "bad.csv, row 14: 3 cells"),
     ],
 )
@@ -141,7 +141,8 @@ def test_one_file_for_each_of_three_labels_and_no_test_file(new):
         sources.append(f"{label}={write_csv(new / f'{label}.csv', [['tweet'], *rows])}")
     new.run("tweetsift", "data", *sources)
     new.set(BOW_ONLY)
-    assert "nothing to submit" in new.run("dvc", "repro")
+    assert "submit" in new.repro()
+    assert "nothing to submit" in new.printed
     assert (new / "data/submission.csv").read_text() == "id,target\n"
     assert new.scores["final"]["f1"] > 0.95
     assert new.json("metrics/details.json")["classes"] == ["east", "north", "west"]

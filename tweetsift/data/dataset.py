@@ -1,205 +1,182 @@
 """Read and check the files that params.yaml names."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from tweetsift.core import storage
 from tweetsift.core.arrays import Ints
-from tweetsift.core.dealing import deal
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.labels import HOLDOUT, Labels
-from tweetsift.core.task import OneLabel
-from tweetsift.data.repeats import find_groups
-from tweetsift.data.settings import Data, Split
+from tweetsift.core.labels import Labels
+from tweetsift.core.task import OneLabel, SeveralLabels, Task
+from tweetsift.data import cells
+from tweetsift.data.additions import apply_additions
+from tweetsift.data.classes import Names, check_classes, find_classes, marks_of, positive_class
+from tweetsift.data.folds import (
+    check_folds,
+    deal_folds,
+    deal_named_groups,
+    extend_folds,
+    small_classes,
+)
+from tweetsift.data.repeats import find_repeats
+from tweetsift.data.rows import Columns, Rows
+from tweetsift.data.scored import columns_like, labels_of, with_labels, with_named_label
+from tweetsift.data.settings import Data, Split, split_source
 from tweetsift.files.reading import Reading
-from tweetsift.files.tables import Batch, Table, open_table, strings
+from tweetsift.files.tables import open_table, strings
 
-MAX_ROWS = 2_000_000
-MAX_CHARACTERS = 400_000_000
-MAX_CLASSES = 100
-_TEXT_COLUMNS = ("id", "text", "keyword")
-
-
-@dataclass
-class Rows:
-    """What has been read so far, and how."""
-
-    values: Batch = field(default_factory=lambda: {name: [] for name in (*_TEXT_COLUMNS, "label")})
-    dropped: Counter[str] = field(default_factory=Counter)
-    # The name of each role's column, for each file.
-    columns: list[dict[str, str]] = field(default_factory=list)
-    characters: int = 0
-
-    def __len__(self) -> int:
-        return len(self.values["text"])
-
-    def note(self, table: Table, places: dict[str, int]) -> None:
-        self.dropped += table.skipped
-        self.columns.append({role: table.layout.name_of(place) for role, place in places.items()})
-
-    def add(self, batch: Batch, path: Path) -> None:
-        for name, values in batch.items():
-            self.values[name] += values
-        self.characters += sum(map(len, batch["text"]))
-        if len(self) > MAX_ROWS or self.characters > MAX_CHARACTERS:
-            raise TweetsiftError(
-                f"{path}: the pipeline takes at most {MAX_ROWS:,} rows and {MAX_CHARACTERS:,} "
-                "characters of text; train on a part, and score the rest with `tweetsift predict`"
-            )
+NO_GROUP = "(none)"
+# Below this share of known labels, a test file's column holds something else, such as -1 or ids.
+_FEWEST_KNOWN = 0.1
 
 
 @dataclass(frozen=True)
 class Dataset:
-    # id, text and keyword, here and in `test_rows`
+    # id, text and keyword. `test_rows` also has `labels`.
     texts: pa.Table
     test_rows: pa.Table
     labels: Labels
+    # The first training file's.
+    columns: Columns
+    small_classes: dict[str, int]
     train: Rows
     test: Rows
-
-    def describe(self) -> str:
-        labels = self.labels
-        sizes = zip(labels.task.classes, labels.truth.sum(axis=0), strict=True)
-        classes = ", ".join(f"{name}: {size:,}" for name, size in sizes)
-        lines = [f"{len(labels):,} labelled rows ({classes}) and {len(self.test):,} test rows"]
-        if labels.task.positive is not None:
-            lines.append(f"Positive label: {labels.task.classes[labels.task.positive]}")
-        for part, rows in (("labelled", self.train), ("test", self.test)):
-            choices = (", ".join(map(": ".join, columns.items())) for columns in rows.columns)
-            lines += [f"Columns of the {part} rows: {each}" for each in dict.fromkeys(choices)]
-            lines += [
-                f"Dropped from the {part} rows: {n:,} ({why})" for why, n in rows.dropped.items()
-            ]
-        return "\n".join(lines)
+    unlabelled: Rows
 
 
 def load_dataset(data: Data, split: Split, seed: int) -> Dataset:
-    train, test = Rows(), Rows()
+    train = _read_training_files(data)
+    files = ", ".join(str(file.path) for file in train.files)
+    columns = replace(train.files[0].columns, separator=data.label_separator)
+    original, several = _training_labels(train, data, files)
+    added = [Path(data.folder, name) for name in data.added]
+    first, names = apply_additions(added, train, original)
+    task = _task(names, original, several, data, files)
+
+    texts = train.to_table()
+    repeats = find_repeats(storage.column(texts, "text"))
+    groups, group_names = _groups(train, data) or (repeats, None)
+    # Folds are dealt from the original rows and labels alone, so no addition can move a row.
+    deal = deal_folds if group_names is None else deal_named_groups
+    folds = deal(_strata(task, original), groups[: len(original)], split, seed)
+    folds = extend_folds(folds, _lasting_strata(first, group_names), groups, split)
+    labels = Labels(task, marks_of(names, task.classes), repeats, groups, folds, group_names)
+    check_folds(labels, files)
+
+    test, test_rows = _read_test_files(data, train, columns, task)
+    unlabelled = _read_unlabelled(data, train, columns)
+    small = small_classes(labels, split)
+    return Dataset(texts, test_rows, labels, columns, small, train, test, unlabelled)
+
+
+def _read_training_files(data: Data) -> Rows:
+    rows, given = Rows(), Columns.of(data)
     sources = [split_source(entry, Path(data.folder)) for entry in data.train]
     for label, path in sources:
-        _read_labelled(path, label, data, train)
-    if data.test:
-        _read_test(Path(data.folder, data.test), data, train.columns[0], test)
-    texts, test_rows = (
-        pa.table({name: strings(rows.values[name]) for name in _TEXT_COLUMNS})
-        for rows in (train, test)
+        wanted = given.wanted(labelled=label is None) | {"group": data.group_column}
+        with open_table(path, Reading.of(data), wanted.values()) as table:
+            prefix = f"{path.name}:" if len(sources) > 1 else ""
+            group = _group_of_file(path, [each for _, each in sources])
+            rows.read(table, table.layout.choose(wanted), prefix, label=label or "", group=group)
+    return rows
+
+
+def _group_of_file(path: Path, every: list[Path]) -> str:
+    clashes = len({each.stem for each in every}) < len(set(every))
+    return path.name if clashes else path.stem
+
+
+def _training_labels(rows: Rows, data: Data, files: str) -> tuple[list[Names], bool]:
+    """Drops the rows that cannot be used. Also says whether a text can have several labels."""
+    written = rows.values["label"]
+    labels = cells.split_cells(written, data.label_separator)
+    distinct = dict.fromkeys(labels)
+    known = [name for names in distinct for name in names]
+    several = (
+        data.label_separator not in {None, cells.NO_SEPARATOR}
+        or len(Columns.of(data).labels) > 1
+        or any(len(names) > 1 for names in distinct)
     )
-
-    files = ", ".join(str(path) for _, path in sources)
-    classes, codes = _encode(train.values["label"], files)
-    groups = find_groups(texts["text"].combine_chunks())
-    task = OneLabel(classes, _positive(classes, codes, data.positive_label))
-    truth = task.from_codes(pa.array(codes))
-    labels = Labels(task, truth, groups, groups, _folds(codes, groups, split, seed))
-    _check_class_sizes(labels, split, files)
-    return Dataset(texts, test_rows, labels, train, test)
+    if data.label_separator is None and not several and rows.files[0].columns.labels:
+        cells.refuse_joined_labels(known, files)
+    cells.refuse_lists_of_flags(distinct, files)
+    kept = rows.drop_unusable(cells.without_unlabelled(written, labels, several, known))
+    return [labels[row] for row in kept], several
 
 
-def split_source(entry: str, folder: Path) -> tuple[str | None, Path]:
-    """FILE, or LABEL=FILE."""
-    label, equals, name = entry.partition("=")
-    return (
-        (label, folder / name)
-        if equals and not (folder / entry).exists()
-        else (None, folder / entry)
-    )
+def _task(names: list[Names], original: list[Names], several: bool, data: Data, files: str) -> Task:
+    check_classes(find_classes(original), len(original), files)
+    classes = find_classes(names)
+    check_classes(classes, len(names), files)
+    if not several:
+        return OneLabel(classes, positive_class(classes, original, data.positive_label))
+    if data.positive_label is not None:
+        raise TweetsiftError("with several labels a text there is no positive label; leave it out")
+    return SeveralLabels(classes)
 
 
-def _read_labelled(path: Path, label: str | None, data: Data, rows: Rows) -> None:
-    wanted = {"text": data.text_column, "id": data.id_column, "keyword": data.keyword_column}
-    wanted |= {"label": data.label_column} if label is None else {}
-    with open_table(path, Reading.of(data), wanted.values()) as table:
-        places = table.layout.choose(wanted)
-        for batch in table.batches(places):
-            if label is not None:
-                batch["label"] = [label] * len(batch["text"])
-            if "id" not in places and len(data.train) > 1:
-                batch["id"] = [f"{path.name}:{number}" for number in batch["id"]]
-            faults = [
-                "no text" if not text.strip() else "no label" if not name.strip() else None
-                for text, name in zip(batch["text"], batch["label"], strict=True)
-            ]
-            rows.dropped.update(filter(None, faults))
-            kept = [row for row, fault in enumerate(faults) if not fault]
-            rows.add({role: [values[row] for row in kept] for role, values in batch.items()}, path)
-    rows.note(table, places)
-
-
-def _read_test(path: Path, data: Data, like: dict[str, str], rows: Rows) -> None:
-    with open_table(path, Reading.of(data), like.values()) as table:
-        known = table.layout.familiar(like) or _renumbered(like, table.layout.names)
-        places = table.layout.choose(dict.fromkeys(_TEXT_COLUMNS) | known)
-        for batch in table.batches(places):
-            rows.add(batch, path)
-    rows.note(table, places)
-
-
-def _renumbered(like: dict[str, str], names: list[str]) -> dict[str, str]:
-    """When neither file has a header, the test file is the labelled one without its label."""
-    if len(names) == 1 or not all(name.isdigit() for name in [*like.values(), *names]):
-        return {}
-    numbers = {role: int(name) for role, name in like.items()}
-    # If it is as wide as the labelled file, its label column is still there.
-    label = numbers.pop("label", len(names) + 1)
-    shifted = len(names) < max(label, *numbers.values())
-    return {role: str(n - (shifted and n > label)) for role, n in numbers.items()}
-
-
-def _tidy(label: str) -> str:
-    return re.sub(r"^([-+]?\d+)[.,]0*$", r"\1", " ".join(label.split()))
-
-
-def _encode(labels: list[str], files: str) -> tuple[list[str], Ints]:
-    """Labels that differ only in case or spacing are one class, named as most rows name it."""
-    spellings = Counter(labels)
-    keys = {label: _tidy(label).casefold() for label in spellings}
-    names = {keys[label]: _tidy(label) for label, _ in reversed(spellings.most_common())}
-    if len(names) < 2:
-        found = f"only the class {_tidy(labels[0])!r}" if labels else "no labelled rows"
-        raise TweetsiftError(f"{files}: found {found}; at least two classes are needed")
-    if len(names) > MAX_CLASSES:
-        raise TweetsiftError(
-            f"{files}: {len(names):,} different labels, and at most {MAX_CLASSES} are allowed; "
-            "check --label-column (data.label_column in params.yaml)"
-        )
-    code_of = {key: code for code, key in enumerate(sorted(names))}
-    classes = strings([names[key] for key in code_of]).to_pylist()
-    return classes, np.array([code_of[keys[label]] for label in labels])
-
-
-def _positive(classes: list[str], codes: Ints, asked: str | None) -> int | None:
-    keys = [name.casefold() for name in classes]
-    if asked is not None and _tidy(asked).casefold() not in keys:
-        raise TweetsiftError(
-            f"data.positive_label is {asked!r}; the labels are {', '.join(classes)}"
-        )
-    if len(classes) > 2:
+def _groups(rows: Rows, data: Data) -> tuple[Ints, list[str]] | None:
+    if not (data.group_column or data.group_by_file):
         return None
-    key = "1" if asked is None else _tidy(asked).casefold()
-    return keys.index(key) if key in keys else int(np.bincount(codes).argmin())
+    names = strings([name.strip() or NO_GROUP for name in rows.values["group"]]).dictionary_encode()
+    return np.asarray(names.indices, dtype=np.int64), names.dictionary.to_pylist()
 
 
-def _folds(codes: Ints, groups: Ints, split: Split, seed: int) -> Ints:
-    if split.holdout is None:
-        return deal(codes, groups, [1.0] * split.folds, seed)
-    shares = [1 - split.holdout, split.holdout]
-    training = deal(codes, groups, shares, seed, large_first=False) == 0
-    folds = np.full(len(codes), HOLDOUT)
-    folds[training] = deal(codes[training], groups[training], [1.0] * split.folds, seed)
-    return folds
+def _strata(task: Task, labels: list[Names]) -> Ints:
+    classes = find_classes(labels)
+    return type(task)(classes).strata(marks_of(labels, classes))
 
 
-def _check_class_sizes(labels: Labels, split: Split, files: str) -> None:
-    parts = split.folds + (split.holdout is not None)
-    for code, name in enumerate(labels.task.classes):
-        rows = labels.truth[:, code]
-        if len(np.unique(labels.folds[rows])) < parts:
-            raise TweetsiftError(
-                f"{files}: the class {name!r} has {len(np.unique(labels.groups[rows]))} distinct "
-                f"texts, too few to be in each of {parts} parts; add rows, correct or remove that "
-                "label, or lower split.folds"
-            )
+def _lasting_strata(labels: list[Names], group_names: list[str] | None) -> Ints:
+    """Numbers for the sets of labels that no later row can change. Groups go by size alone."""
+    numbers: dict[Names, int] = {}
+    strata = [0 if group_names else numbers.setdefault(names, len(numbers)) for names in labels]
+    return np.array(strata, dtype=np.int64)
+
+
+def _read_test_files(
+    data: Data, train: Rows, trained: Columns, task: Task
+) -> tuple[Rows, pa.Table]:
+    rows = Rows()
+    for name in data.test_files:
+        path = Path(data.folder, name)
+        with open_table(path, _reading_for(path, data, train), trained.names) as table:
+            columns = with_named_label(columns_like(trained, table.layout), table.layout)
+            places = table.layout.choose(columns.wanted(labelled=bool(columns.labels)))
+            rows.read(table, places, f"{path.name}:" if len(data.test_files) > 1 else "")
+    labels = labels_of(rows, task, trained.separator)
+    classes = set(task.classes)
+    known = [name in classes for names in labels for name in names or ()]
+    if sum(known) < _FEWEST_KNOWN * len(known):
+        rows.notes.append("The test rows' labels are not the classes, so they will not be scored")
+        labels = [None] * len(labels)
+    return rows, with_labels(rows, labels)
+
+
+def _read_unlabelled(data: Data, train: Rows, trained: Columns) -> Rows:
+    rows = Rows()
+    for name in data.unlabelled:
+        path = Path(data.folder, name)
+        with open_table(path, _reading_for(path, data, train), trained.names) as table:
+            wanted = columns_like(trained, table.layout).wanted(labelled=False)
+            if data.group_column in table.layout.names:
+                wanted["group"] = data.group_column
+            group = path.stem if data.group_by_file else ""
+            rows.read(table, table.layout.choose(wanted), f"{path.name}:", group=group)
+    labelled = set(map(str.strip, train.values["text"])) if data.unlabelled else set()
+    rows.drop(
+        [
+            "no text" if not text else "already labelled" if text in labelled else None
+            for text in map(str.strip, rows.values["text"])
+        ]
+    )
+    return rows
+
+
+def _reading_for(path: Path, data: Data, train: Rows) -> Reading:
+    """A delimiter or a sheet that is right for the training files says nothing of another type."""
+    alike = any(file.path.suffix.lower() == path.suffix.lower() for file in train.files)
+    return Reading.of(data) if alike else Reading(encoding=data.encoding)

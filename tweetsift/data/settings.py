@@ -1,8 +1,9 @@
 """The `data` and `split` sections of params.yaml."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tweetsift.core.settings import Name, Section, Share
 
@@ -10,15 +11,61 @@ from tweetsift.core.settings import Name, Section, Share
 class Data(Section):
     folder: str = "data/sample"
     train: Annotated[list[str], Field(min_length=1)] = ["train.csv"]
-    test: str | None = "test.csv"
+    test: str | list[str] | None = "test.csv"
+    unlabelled: list[str] = Field(default_factory=list)
+    added: list[str] = Field(default_factory=list)
     text_column: Name | None = None
-    label_column: Name | None = None
+    label_column: Name | list[Name] | None = None
     id_column: Name | None = None
     keyword_column: Name | None = None
+    group_column: Name | None = None
+    group_by_file: bool = False
+    label_separator: Annotated[str, Field(min_length=1)] | None = None
     positive_label: Name | None = None
     encoding: str = "utf-8"
+    format: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: Name | None = None
+    question: Name | None = None
+    annotator: Name | None = None
+    # What `tweetsift data` last found, and the sections that it changed to suit.
+    language: str = "en"
+    switched: list[str] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_group(self) -> Self:
+        if self.group_column and self.group_by_file:
+            raise ValueError("set group_column or group_by_file, not both")
+        return self
+
+    @property
+    def test_files(self) -> list[str]:
+        return as_list(self.test)
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that is read."""
+        folder, others = Path(self.folder), [*self.test_files, *self.unlabelled, *self.added]
+        return [split_source(entry, folder)[1] for entry in self.train] + [
+            folder / name for name in others
+        ]
 
 
 class Split(Section):
     folds: Annotated[int, Field(ge=2, le=50)] = 5
     holdout: Share | None = None
+
+
+def as_list(value: str | list[str] | None) -> list[str]:
+    return [] if not value else [value] if isinstance(value, str) else value
+
+
+def split_source(entry: str, folder: Path) -> tuple[str | None, Path]:
+    """FILE, or LABEL=FILE."""
+    label, equals, name = entry.partition("=")
+    return (
+        (label, folder / name)
+        if equals and not (folder / entry).exists()
+        else (None, folder / entry)
+    )

@@ -1,0 +1,75 @@
+"""Deal the labelled rows into folds, and keep them there as rows are added."""
+
+from collections import Counter
+
+import numpy as np
+
+from tweetsift.core.arrays import Ints
+from tweetsift.core.dealing import deal
+from tweetsift.core.errors import TweetsiftError
+from tweetsift.core.labels import HOLDOUT, Labels
+from tweetsift.data.settings import Split
+
+# With fewer groups a fold than this, spreading each class would leave some folds empty.
+_GROUPS_TO_STRATIFY = 10
+
+
+def deal_folds(strata: Ints, groups: Ints, split: Split, seed: int) -> Ints:
+    """Where there are fewer groups than folds, each group is a fold."""
+    folds = np.full(len(strata), HOLDOUT)
+    training = np.ones(len(strata), dtype=bool)
+    if split.holdout is not None:
+        shares = [1 - split.holdout, split.holdout]
+        training = deal(strata, groups, shares, seed, large_first=False) == 0
+    folds[training] = deal(strata[training], groups[training], [1.0] * split.folds, seed)
+    return folds
+
+
+def deal_named_groups(strata: Ints, groups: Ints, split: Split, seed: int) -> Ints:
+    few = len(np.unique(groups)) < _GROUPS_TO_STRATIFY * split.folds
+    return deal_folds(np.zeros_like(strata) if few else strata, groups, split, seed)
+
+
+def extend_folds(folds: Ints, strata: Ints, groups: Ints, split: Split) -> Ints:
+    """Each row past the end of `folds` joins its group, or else the part with least of its kind."""
+    held = split.holdout or 0.0
+    shares = dict.fromkeys(range(split.folds), (1 - held) / split.folds)
+    shares |= {HOLDOUT: held} if held else {}
+    extended = folds.tolist()
+    fold_of = dict(zip(groups.tolist(), extended, strict=False))
+    sizes, counts = Counter(extended), Counter(zip(strata.tolist(), extended, strict=False))
+    added = zip(strata[len(folds) :].tolist(), groups[len(folds) :].tolist(), strict=True)
+    for stratum, group in added:
+        fullness = [(counts[stratum, f] / share, sizes[f], f) for f, share in shares.items()]
+        fold = fold_of.setdefault(group, min(fullness)[-1])
+        counts[stratum, fold] += 1
+        sizes[fold] += 1
+        extended.append(fold)
+    return np.array(extended, dtype=np.int64)
+
+
+def check_folds(labels: Labels, files: str) -> None:
+    """A rare class may be missing from a fold, but every fold needs something to learn from."""
+    splits = labels.fold_splits()
+    if len(splits) > 1 and all(
+        len(np.unique(np.packbits(labels.truth[rows], axis=1), axis=0)) > 1 for rows, _ in splits
+    ):
+        return
+    if labels.group_names is not None:
+        raise TweetsiftError(
+            f"{files}: {len(labels.group_names):,} group(s) are too few, or too much alike: with "
+            "any one left out, the others must still hold two classes"
+        )
+    raise TweetsiftError(
+        f"{files}: too few different texts to cross-validate; at least two classes need two "
+        "each, and one more with split.holdout"
+    )
+
+
+def small_classes(labels: Labels, split: Split) -> dict[str, int]:
+    """The classes that have too few different texts to be in every fold, and how many they have."""
+    rows, codes = np.nonzero(labels.truth)
+    distinct = np.unique(codes * len(labels) + labels.repeats[rows]) // len(labels)
+    sizes = np.bincount(distinct, minlength=len(labels.task.classes)).tolist()
+    parts = split.folds + (split.holdout is not None)
+    return {name: n for name, n in zip(labels.task.classes, sizes, strict=True) if n < parts}
