@@ -1,162 +1,160 @@
 """`tweetsift data`: check a user's files, then make them the workspace's data."""
 
-import json
-import shutil
-import tempfile
-import zipfile
-import zlib
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+import filecmp
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.data.dataset import Dataset, load_dataset, split_source
-from tweetsift.data.settings import Data
-from tweetsift.files.formats import SUFFIXES, files_in
-from tweetsift.workspace.params import load_params
-from tweetsift.workspace.settings import edited_params
-from tweetsift.workspace.tools import dvc
+from tweetsift.data.classes import listed
+from tweetsift.data.dataset import Dataset
+from tweetsift.data.settings import Data, split_source
+from tweetsift.data.summary import describe
+from tweetsift.files.reading import Reading
+from tweetsift.files.tables import open_table
+from tweetsift.workspace.language import suit_language
+from tweetsift.workspace.params import load_params, validate
+from tweetsift.workspace.raw import changing_raw_data, free_name
+from tweetsift.workspace.sources import Files, Source, expand, sort_files
 
-MAX_UNZIPPED_BYTES = 4 * 2**30
+_GUESSED = ("format", "delimiter", "header", "sheet", "question")
 
 
 @dataclass(frozen=True)
-class Source:
-    path: Path
-    label: str | None
-    in_folder: bool = False
+class Request:
+    """With no sources and nothing to train on, it amends the data that the workspace has."""
 
-    @property
-    def stem(self) -> str:
-        return self.path.name.partition(".")[0].lower()
-
-    def entry(self, name: str) -> str:
-        return name if self.label is None else f"{self.label}={name}"
+    sources: list[str] = field(default_factory=list)
+    train: list[str] = field(default_factory=list)
+    test: list[Path] = field(default_factory=list)
+    unlabelled: list[Path] = field(default_factory=list)
+    # Settings of the `data` section.
+    options: dict[str, Any] = field(default_factory=dict)
 
 
-def adopt(arguments: list[str], test: Path | None, options: dict[str, str]) -> str:
+def adopt(request: Request) -> str:
     """Nothing changes until the files have passed every check that ingest makes."""
-    params = load_params()
-    with tempfile.TemporaryDirectory() as unzipped:
-        found = [source for each in arguments for source in _expand(each, Path(unzipped))]
-        train, test = _train_and_test(found, test)
-        settings = Data.model_validate(
-            {
-                "folder": "",
-                "train": [s.entry(str(s.path)) for s in train],
-                "test": test and str(test),
-            }
-            | options
+    with changing_raw_data() as raw:
+        params = load_params()
+        files, options = _understand(request, params.data, raw.scratch)
+        earlier = [Path(params.data.folder, name) for name in params.data.added]
+        added = earlier if earlier and _same_training_files(files, params.data) else []
+        names = _names(files, list(filter(Path.exists, earlier)) + added)
+        entries = _entries(files, added, names) | {"folder": paths.RAW.as_posix()}
+        data = validate({"data": options | entries}, Path("the options")).data
+        raw.copy_in({name: path for path, name in names.items()})
+        dataset = raw.check(data, params)
+        sections, remarks = suit_language(storage.column(dataset.texts, "text"), params)
+        sections["data"] = data.model_dump() | _choices(dataset) | sections["data"]
+        raw.commit(sections)
+    used = [name for path, name in names.items() if added or path not in earlier]
+    lines = [f"Files: {listed(used)}", describe(dataset), *remarks, *_unused(files)]
+    if left := [paths.RAW / names[path] for path in earlier if path in names and not added]:
+        lines.append(
+            "The labels added to the earlier data are not used; to keep them, run "
+            f"`tweetsift data {' '.join(f'--add {path.as_posix()}' for path in left)}`"
         )
-        try:
-            dataset = load_dataset(settings, params.split, params.seed)
-        except TweetsiftError as error:
-            raise TweetsiftError(str(error).replace(f"{unzipped}/", "")) from None
-        names = _distinct_names([source.path for source in train] + ([test] if test else []))
-        columns = _agreed_columns(dataset)
-        placed = settings.model_dump() | {
-            "folder": paths.RAW.as_posix(),
-            "train": [source.entry(names[source.path]) for source in train],
-            "test": test and names[test],
-            **{f"{role}_column": name for role, name in columns.items()},
-        }
-        _replace_raw(names, edited_params({"data": placed}))
-    left_out = [source.path.name for source in found if source.path not in names]
-    lines = [f"Files: {', '.join(names.values())}", dataset.describe()]
-    return "\n".join(lines + [f"Not used: {', '.join(left_out)}"] * bool(left_out))
+    return "\n".join(lines)
 
 
-def _expand(argument: str, scratch: Path) -> list[Source]:
-    label, path = split_source(argument, Path())
-    if not path.exists():
-        raise TweetsiftError(f"{path} does not exist")
-    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
-        path = _unzip(path, scratch / path.name)
-    if not path.is_dir():
-        return [Source(path, label)]
-    files = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] not in ".~"]
-    tables = [
-        Source(file, label, in_folder=True) for file in files if file.suffix.lower() in SUFFIXES
+def _understand(request: Request, current: Data, scratch: Path) -> tuple[Files, dict[str, Any]]:
+    for path in request.test + request.unlabelled:
+        if not path.is_file():
+            raise TweetsiftError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
+    if request.sources or request.train:
+        found, train = (
+            [source for argument in arguments for source in expand(argument, scratch)]
+            for arguments in (request.sources, request.train)
+        )
+        return sort_files(found, Files(train, request.test, request.unlabelled)), request.options
+    files = _current_files(current)
+    files = Files(files.train, request.test or files.test, request.unlabelled or files.unlabelled)
+    kept = current.model_dump() | _forget_guesses(current, files.train[0].path)
+    if request.options.keys() & {"group_column", "group_by_file"}:
+        kept |= {"group_column": None, "group_by_file": False}
+    return files, kept | request.options
+
+
+def _current_files(data: Data) -> Files:
+    folder = Path(data.folder)
+    sources = (split_source(entry, folder) for entry in data.train)
+    return Files(
+        [Source(path, label) for label, path in sources],
+        [folder / name for name in data.test_files],
+        [folder / name for name in data.unlabelled],
+    )
+
+
+def _forget_guesses(data: Data, path: Path) -> dict[str, None]:
+    """What was only found out about the earlier files must not be forced on a new one."""
+    with suppress(TweetsiftError), open_table(path, Reading(encoding=data.encoding)) as table:
+        return {key: None for key in _GUESSED if getattr(table.chosen, key) == getattr(data, key)}
+    return {}
+
+
+def _same_training_files(files: Files, current: Data) -> bool:
+    before = _current_files(current).train
+    return len(before) == len(files.train) and all(
+        (old.label, old.path.exists()) == (new.label, True)
+        and filecmp.cmp(old.path, new.path, shallow=False)
+        for old, new in zip(before, files.train, strict=True)
+    )
+
+
+def _names(files: Files, added: list[Path]) -> dict[Path, str]:
+    """Each file's name in data/raw."""
+    every = [*(source.path for source in files.train), *files.test, *files.unlabelled, *added]
+    clashes = Counter(source.path.name for source in files.train)
+    named: dict[str, Path] = {}
+    for path in dict.fromkeys(every):
+        # Of fire/train.csv and flood/train.csv, the folder is what tells them apart.
+        prefix = f"{path.resolve().parent.name}-" if clashes[path.name] > 1 else ""
+        named[free_name(prefix + path.name, named)] = path
+    return {path: name for name, path in named.items()}
+
+
+def _entries(files: Files, added: list[Path], names: dict[Path, str]) -> dict[str, object]:
+    return {
+        "train": [source.entry(names[source.path]) for source in files.train],
+        "test": _one_or_list([names[path] for path in files.test]),
+        "unlabelled": [names[path] for path in files.unlabelled],
+        "added": [names[path] for path in added],
+    }
+
+
+def _one_or_list(names: list[str]) -> str | list[str] | None:
+    return names if len(names) > 1 else next(iter(names), None)
+
+
+def _choices(dataset: Dataset) -> dict[str, object]:
+    """What was found out about the files, where they all agree, so that later runs do the same."""
+    columns = [
+        {f"{role}_column": name for role, name in file.columns.named.items()}
+        | {"label_column": _one_or_list(file.columns.labels)}
+        for file in dataset.train.files
     ]
-    if not tables and len(files) != 1:
-        names = ", ".join(file.name for file in files) or "no files"
-        raise TweetsiftError(f"{argument} holds {names}; name the file to read")
-    return tables or [Source(files[0], label)]
-
-
-def _unzip(path: Path, folder: Path) -> Path:
-    folder.mkdir(exist_ok=True)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
-                raise TweetsiftError(f"{path} unpacks to more than the limit of 4 GiB")
-            for name in files_in(archive):
-                # Only the last part of the name is used, so nothing lands outside the folder.
-                target = folder / PurePosixPath(name.replace("\\", "/")).name
-                if target.exists():
-                    raise TweetsiftError(
-                        f"{path} has two files named {target.name}; unzip it first"
-                    )
-                with archive.open(name) as member, target.open("wb") as file:
-                    shutil.copyfileobj(member, file)
-    except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
-        raise TweetsiftError(f"cannot unpack {path}: {error}") from None
-    return folder
-
-
-def _train_and_test(sources: list[Source], test: Path | None) -> tuple[list[Source], Path | None]:
-    """Among several files, Kaggle's names say what each one is."""
-    roles = {s: s.stem for s in sources if len(sources) > 1 and s.label is None}
-    tests = [source.path for source, role in roles.items() if role == "test"]
-    # Beside a folder's `train` file there may be its own zip, or other splits.
-    beside_train = {s.path.parent for s, role in roles.items() if role == "train" and s.in_folder}
-    train = [
-        source
-        for source in dict.fromkeys(sources)
-        if roles.get(source) not in {"test", "sample_submission"}
-        and source.path != test
-        and not (source.in_folder and source.path.parent in beside_train and source.stem != "train")
+    types = {file.path.suffix.lower() for file in dataset.train.files}
+    readings = [
+        {key: getattr(file.reading, key) for key in _GUESSED}
+        for rows in (dataset.train, dataset.test, dataset.unlabelled)
+        for file in rows.files
+        if file.path.suffix.lower() in types
     ]
-    if not train or (len(tests) > 1 and test is None):
-        raise TweetsiftError(
-            "give one or more labelled files, and at most one test file with --test"
-        )
-    return train, test or next(iter(tests), None)
+    return {
+        key: value
+        for first, *others in (columns, readings)
+        for key, value in first.items()
+        if value is not None and all(other.get(key) == value for other in others)
+    }
 
 
-def _distinct_names(files: list[Path]) -> dict[Path, str]:
-    names: dict[Path, str] = {}
-    for number, path in enumerate(dict.fromkeys(files), 1):
-        # "=" would read as LABEL=FILE, and DVC gives "${" a meaning in params.yaml.
-        name = path.name.replace("=", "-").replace("$", "-")
-        taken = {each.casefold() for each in names.values()}
-        names[path] = f"{number}-{name}" if name.casefold() in taken else name
-    return names
-
-
-def _agreed_columns(dataset: Dataset) -> dict[str, str]:
-    first, *others = dataset.train.columns
-    return {role: name for role, name in first.items() if all(o.get(role) == name for o in others)}
-
-
-def _replace_raw(names: dict[Path, str], params_text: str) -> None:
-    _refuse_to_lose_files(list(names))
-    with storage.whole(paths.PARAMS) as new_params:
-        new_params.write_text(params_text, encoding="utf-8", newline="\n")
-        with storage.whole_folder(paths.RAW) as folder:
-            for path, name in names.items():
-                shutil.copyfile(path, folder / name)
-    dvc("add", paths.RAW.as_posix())
-
-
-def _refuse_to_lose_files(sources: list[Path]) -> None:
-    """DVC's cache can bring back the data that it tracks, but not what was put there by hand."""
-    copied = {path.resolve() for path in sources}
-    if all(path.resolve() in copied for path in paths.RAW.glob("*")):
-        return
-    tracker = paths.RAW.with_suffix(".dvc")
-    if not tracker.exists() or json.loads(dvc("status", "--json", tracker.as_posix())):
-        raise TweetsiftError(
-            f"{paths.RAW} has files that DVC has not saved, and would be replaced; "
-            f"move them away, or save them with `dvc add {paths.RAW}`"
-        )
+def _unused(files: Files) -> list[str]:
+    if not files.unused:
+        return []
+    return [
+        f"Not used: {listed(source.path.name for source in files.unused)}. "
+        "To use one, name it with --train, --test or --unlabelled."
+    ]

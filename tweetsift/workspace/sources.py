@@ -1,0 +1,140 @@
+"""Which of the files, folders and archives that a user names are for training, and for testing."""
+
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from tweetsift.core.errors import TweetsiftError
+from tweetsift.data.classes import listed
+from tweetsift.data.settings import split_source
+from tweetsift.files.formats import files_in
+from tweetsift.files.tables import is_readable
+
+MAX_UNZIPPED_BYTES = 4 * 2**30
+
+_ROLE_WORDS = {
+    "train": "train|training",
+    "test": "test|testing|holdout|heldout",
+    "dev": "dev|devel|development|devtest|val|valid|validation|eval|evaluation",
+    "other": "submission|unlabell?ed|readme|license",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    label: str | None = None
+    in_folder: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.path.stem).lower()
+        return [re.sub(r"(?<=.)(set|data)$", "", word) for word in re.findall(r"[^\W\d_]+", spaced)]
+
+    @property
+    def roles(self) -> set[str]:
+        """What the file's name says that it is for."""
+        if self.label is not None and not self.in_folder:
+            return set()
+        return {role for word in self.words if (role := _role_of(word))}
+
+    @property
+    def topic(self) -> tuple[Path, list[str]]:
+        """What x_train.csv and x_test.csv have in common."""
+        return self.path.parent, [word for word in self.words if not _role_of(word)]
+
+    def entry(self, name: str) -> str:
+        return name if self.label is None else f"{self.label}={name}"
+
+
+@dataclass(frozen=True)
+class Files:
+    train: list[Source]
+    test: list[Path] = field(default_factory=list)
+    unlabelled: list[Path] = field(default_factory=list)
+    unused: list[Source] = field(default_factory=list)
+
+
+def _role_of(word: str) -> str | None:
+    return next((role for role, words in _ROLE_WORDS.items() if re.fullmatch(words, word)), None)
+
+
+def expand(argument: str, scratch: Path) -> list[Source]:
+    """The files of a folder, or of a zip, which is unpacked inside `scratch`."""
+    label, path = split_source(argument, Path())
+    if not path.exists():
+        raise TweetsiftError(f"{path} does not exist")
+    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+        path = _unzip(path, Path(tempfile.mkdtemp(dir=scratch), path.name))
+    if not path.is_dir():
+        return [Source(path, label)]
+    inside = [each for each in sorted(path.iterdir()) if each.name[0] not in ".~"]
+    files = [Source(each, label, in_folder=True) for each in inside if each.is_file()]
+    tables = [file for file in files if is_readable(file.path) or file.roles - {"other"}]
+    if not tables and len(files) != 1:
+        names = listed(each.name for each in inside) or "no files"
+        raise TweetsiftError(f"{argument} holds {names}; name the file to read")
+    return tables or files
+
+
+def _unzip(path: Path, folder: Path) -> Path:
+    folder.mkdir()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
+                raise TweetsiftError(f"{path} unpacks to more than the limit of 4 GiB")
+            for name in files_in(archive):
+                # Only the last part of the name is used, so nothing lands outside the folder.
+                target = folder / PurePosixPath(name.replace("\\", "/")).name
+                if target.exists():
+                    raise TweetsiftError(
+                        f"{path} has two files named {target.name}; unzip it first"
+                    )
+                with archive.open(name) as member, target.open("wb") as file:
+                    shutil.copyfileobj(member, file)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise TweetsiftError(f"cannot unpack {path}: {error}") from None
+    return folder
+
+
+def sort_files(found: list[Source], given: Files) -> Files:
+    """Sort by name the files that the user has not `given` a part."""
+    placed = {path.resolve() for path in [*(s.path for s in given.train), *given.test]}
+    placed |= {path.resolve() for path in given.unlabelled}
+    distinct = {(source.path.resolve(), source.label): source for source in found}
+    free = [source for (path, _), source in distinct.items() if path not in placed]
+    if free and len(found) == 1 and not (found[0].in_folder or given.train):
+        return Files(free, given.test, given.unlabelled)
+    _refuse_unclear_names(free, bool(given.train))
+    # Beside a folder's training file there may be its own zip, or parts of it.
+    settled = {source.path.parent for source in found if source.roles == {"train"}}
+    train = given.train + [
+        source
+        for source in free
+        if source.roles == {"train"}
+        or not (source.roles or (source.in_folder and source.path.parent in settled))
+    ]
+    if not train:
+        names = listed(source.path.name for source in found)
+        raise TweetsiftError(f"there is no training file among {names}; name one with --train")
+    tests = [source for source in free if source.roles == {"test"} and source.label is None]
+    paired = [test for test in tests if any(test.topic == source.topic for source in train)]
+    test = given.test or [source.path for source in paired or tests]
+    unused = [source for source in free if source not in train and source.path not in test]
+    return Files(train, test, given.unlabelled, unused)
+
+
+def _refuse_unclear_names(sources: list[Source], has_training_file: bool) -> None:
+    """With no training file beside it, nuclear_test.csv may well be about nuclear tests."""
+    if has_training_file or any(source.roles == {"train"} for source in sources):
+        return
+    unclear = [s.path.name for s in sources if s.roles & {"test", "dev"} and len(s.words) > 1]
+    if unclear:
+        raise TweetsiftError(
+            f"cannot tell what {listed(unclear)} is for; name each file to train on with "
+            "--train, and each file to score with --test"
+        )
