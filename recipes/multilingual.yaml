@@ -3,7 +3,7 @@ families: [bow, lstm, encoder]
 sequences:
   model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
-vectorizer: {char_ngrams: [2, 5]}
+vectorizer: {char_ngrams: [1, 4]}
 encoders:
   minilm:
     model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

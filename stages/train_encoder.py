@@ -7,7 +7,10 @@ from tweetsift.core.cache import TextCache
 from tweetsift.core.labels import Labels
 from tweetsift.core.members import enlist
 from tweetsift.families.common.member import Texts
+from tweetsift.families.encoder.hints import HintTexts
 from tweetsift.families.encoder.layout import ENCODERS, HEADS
+from tweetsift.text.cleaning import Cleaner
+from tweetsift.text.steps import Steps
 from tweetsift.workspace.params import Params
 from tweetsift.workspace.stage import run_stage
 
@@ -21,12 +24,15 @@ def main(params: Params) -> None:
 
     cleaned = storage.read_column(paths.cleaned("encoder"), "text")
     texts = Texts.without_keywords(cleaned, TextCache.of_workspace())
-    training = HeadTraining(texts, Labels.load(paths.LABELS), params.seed)
+    labels, pool = Labels.load(paths.LABELS), storage.read_column(paths.UNLABELLED, "text")
+    hints = HintTexts.gather(
+        labels, pool, Cleaner(Steps(**dict(params.clean.encoder))), params.seed
+    )
+    training = HeadTraining(texts, labels, hints, params.seed)
     for name, encoder in params.encoders.items():
         vectors = storage.read_matrices(paths.VECTORS / f"{name}.parquet")["vector"]
         training.add_kernel_heads(name, vectors, params.encoder_head)
-        for layer in encoder.token_layers:
-            training.add_token_head(name, layer, params.token_head)
+        training.add_token_heads(name, encoder.token_layers, params.token_head)
     # The last encoder in params.yaml judges familiarity.
     training.add_familiarity(name, np.hsplit(vectors, len(set(encoder.layers or [0])))[-1])
     for model in training.models:

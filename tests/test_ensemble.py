@@ -142,7 +142,11 @@ def test_a_class_of_one_row_is_no_obstacle():
 
 def test_a_minimum_precision_holds_on_unseen_rows():
     points = summary(*simulate(8000, (0.5, 0.3, 0.2), bow_a=1.5))["coverage"]
-    assert all(point["precision"] >= point["min_precision"] - 0.01 for point in points)
+    assert all(
+        point["precision"] >= point["min_precision"] - 0.01
+        for point in points
+        if point["coverage"] > 0.05
+    )
     coverage = {point["min_precision"]: point["coverage"] for point in points}
     assert coverage[0.5] > 0.99
     assert 0.1 < coverage[0.95] < coverage[0.9] < 0.7

@@ -42,6 +42,10 @@ class Task(ABC):
         """Scores that are bounded, and zero when they say nothing, so that they can be stacked."""
 
     @abstractmethod
+    def sharpen(self, estimates: Floats, factor: float) -> Floats:
+        """Firmer probabilities, from least-squares estimates of them."""
+
+    @abstractmethod
     def losses(self, probabilities: Floats, truth: Marks) -> Floats:
         """Each row's log loss. Its slope in the scores is `probabilities - truth`."""
 
@@ -168,6 +172,10 @@ class OneLabel(Task):
         logs = np.maximum(self.unlink(self.link(scores)), -_MOST_LOG_ODDS)
         return np.asarray(logs - logs.mean(axis=1, keepdims=True))
 
+    def sharpen(self, estimates: Floats, factor: float) -> Floats:
+        centred = estimates - estimates.mean(axis=1, keepdims=True)
+        return self.link(factor * centred / max(centred.std(), 1e-6))
+
     def losses(self, probabilities: Floats, truth: Marks) -> Floats:
         return np.asarray(-np.log(probabilities[truth] + _TINY))
 
@@ -243,6 +251,9 @@ class SeveralLabels(Task):
 
     def evidence(self, scores: Floats) -> Floats:
         return np.asarray(np.clip(scores, -_MOST_LOG_ODDS, _MOST_LOG_ODDS))
+
+    def sharpen(self, estimates: Floats, factor: float) -> Floats:
+        return self.link(factor * (estimates - 0.5) / max(estimates.std(), 1e-6))
 
     def losses(self, probabilities: Floats, truth: Marks) -> Floats:
         given = np.where(truth, probabilities, 1 - probabilities)

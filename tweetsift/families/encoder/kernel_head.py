@@ -21,17 +21,25 @@ class KernelHead:
     gamma: Floats
     weights: Floats
     bias: Floats
+    # A column for each class: where its name lies.
+    directions: Floats | None = None
 
     @property
     def cost(self) -> float:
         return (self.landmarks.size + self.weights.size) / 1e6
 
     def scores(self, vectors: Floats) -> Floats:
-        scores = [
-            self.nearness(vectors[start : start + CHUNK_ROWS]) @ self.weights
-            for start in range(0, len(vectors), CHUNK_ROWS)
-        ]
-        return _TO_LOG_ODDS * (np.concatenate(scores) + self.bias)
+        return _TO_LOG_ODDS * self.estimates(vectors)
+
+    def estimates(self, vectors: Floats) -> Floats:
+        """Of each class's probability, though they can fall outside 0 to 1."""
+        near = [self.nearness(part) @ self.weights for part in _chunks(vectors)]
+        return np.asarray(np.concatenate(near) + self.likeness(vectors) + self.bias)
+
+    def likeness(self, vectors: Floats) -> Floats | float:
+        if self.directions is None:
+            return 0.0
+        return np.concatenate([self.on_sphere(part) @ self.directions for part in _chunks(vectors)])
 
     def on_sphere(self, vectors: Floats) -> Floats:
         standard: Floats = (vectors - self.mean) / self.scale
@@ -50,4 +58,9 @@ class KernelHead:
         return self.on_sphere(self.landmarks)
 
     def arrays(self) -> Arrays:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        found = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: array for name, array in found.items() if array is not None}
+
+
+def _chunks(vectors: Floats) -> list[Floats]:
+    return [vectors[start : start + CHUNK_ROWS] for start in range(0, len(vectors), CHUNK_ROWS)]

@@ -1,26 +1,40 @@
-"""Cross-validate a kernel head."""
+"""Cross-validate an encoder's kernel heads: on the labels alone, and with what else is known."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
 
 from tweetsift.core.arrays import Floats, Ints, Scores
 from tweetsift.core.labels import Labels
 from tweetsift.families.common.crossval import cross_validate
-from tweetsift.families.encoder.kernel_head import CHUNK_ROWS, KernelHead
+from tweetsift.families.encoder.kernel_head import KernelHead
+from tweetsift.families.encoder.ridge import blank_head, fit_ridge
 from tweetsift.families.encoder.settings import EncoderHead
 
 Heads = dict[str, KernelHead]
 
 _LANDMARKS = 3000, 8000
+_BALANCE_POWER = 0.5
+# How much of the labels' spread the classes' names are taken to explain before any fitting.
+_TRUST_IN_NAMES = 0.35
+# Self-training: what a guessed label weighs, and how far the guesses are sharpened.
+_WEIGHT_OF_A_GUESS = 0.3
+_SHARPENING = 3.0
 
 
-def train_kernel_head(
-    name: str, vectors: Floats, labels: Labels, settings: EncoderHead, seed: int
+@dataclass(frozen=True)
+class Hints:
+    """Vectors that can help when labels are few. The ensemble keeps the head that scores best."""
+
+    class_names: Floats | None = None
+    unlabelled: Floats | None = None
+
+
+def train_kernel_heads(
+    name: str, vectors: Floats, labels: Labels, hints: Hints, settings: EncoderHead, seed: int
 ) -> tuple[Heads, Scores]:
     def fit(rows: Ints) -> Heads:
-        return {name: fit_head(vectors[rows], labels.take(rows), settings, seed)}
+        return fit_heads(name, vectors[rows], labels.take(rows), hints, settings, seed)
 
     def score(heads: Heads, rows: Ints) -> Scores:
         return {name: head.scores(vectors[rows]) for name, head in heads.items()}
@@ -28,43 +42,47 @@ def train_kernel_head(
     return cross_validate(fit, score, labels)
 
 
-def fit_head(vectors: Floats, labels: Labels, settings: EncoderHead, seed: int) -> KernelHead:
-    """Kernel ridge regression through a sample of landmarks, so that time is linear in the rows."""
+def fit_heads(
+    name: str, vectors: Floats, labels: Labels, hints: Hints, settings: EncoderHead, seed: int
+) -> Heads:
     one_of_each_text = np.unique(labels.repeats, return_index=True)[1]
     count = settings.landmarks or np.clip(len(vectors) // 4, *_LANDMARKS)
     chosen = np.random.default_rng(seed).permutation(one_of_each_text)[:count]
-    sample = vectors[chosen].astype(np.float32)
-    spread = sample.std(axis=0)
-    targets = labels.truth.astype(np.float64)
-    head = KernelHead(
-        mean=sample.mean(axis=0),
-        # Some encoders have a dimension that never varies.
-        scale=np.maximum(spread, 1e-2 * spread.mean() + 1e-12),
-        landmarks=vectors[chosen],
-        gamma=np.array([settings.gamma], np.float32),
-        weights=np.empty(0),
-        bias=targets.mean(axis=0),
+    truth, weights = (
+        labels.truth.astype(np.float32),
+        labels.task.balance(labels.truth, _BALANCE_POWER),
     )
-    products = np.zeros((len(sample), len(sample)))
-    moments = np.zeros((len(sample), targets.shape[1]))
-    for start in range(0, len(vectors), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        near = head.nearness(vectors[rows]).astype(np.float64)
-        products += near.T @ near
-        moments += near.T @ (targets[rows] - head.bias)
-    roughness = head.nearness(sample)
-    # Landmarks that the encoder cannot tell apart would make the system singular.
-    roughness[np.diag_indices_from(roughness)] += 1e-3
-
-    def solve(penalty: float) -> Floats:
-        factor = linalg.cho_factor(
-            products + penalty * roughness, overwrite_a=True, check_finite=False
-        )
-        return np.asarray(linalg.cho_solve(factor, moments, check_finite=False))
-
-    # The best penalty follows the noise in the labels, which a first fit estimates.
-    first = solve(1.0)
-    explained = np.sum(first * (2 * moments - products @ first)) / np.sum(
-        (targets - head.bias) ** 2
+    blanks = {name: blank_head(vectors[chosen], settings.gamma)}
+    if hints.class_names is not None:
+        blanks[f"{name} with names"] = _with_names(blanks[name], hints.class_names, truth)
+    fitted = fit_ridge(
+        list(blanks.values()), vectors, [truth] * len(blanks), weights, settings.alpha
     )
-    return replace(head, weights=solve(settings.alpha * max(1 - float(explained), 0.02)))
+    heads = dict(zip(blanks, fitted, strict=True))
+    if hints.unlabelled is None:
+        return heads
+
+    # Each teacher saw only these rows, so its guesses tell nothing of the fold being scored.
+    pool = hints.unlabelled
+    landmarks = np.vstack([vectors[chosen], pool])[:count]
+    students = fit_ridge(
+        [replace(blank, landmarks=landmarks) for blank in blanks.values()],
+        np.vstack([vectors, pool]),
+        [
+            np.vstack([truth, labels.task.sharpen(head.estimates(pool), _SHARPENING)])
+            for head in fitted
+        ],
+        np.append(weights, np.full(len(pool), _WEIGHT_OF_A_GUESS)),
+        settings.alpha,
+    )
+    return heads | {f"{key} self-trained": each for key, each in zip(heads, students, strict=True)}
+
+
+def _with_names(blank: KernelHead, names: Floats, truth: Floats) -> KernelHead:
+    """The head starts from each text's likeness to the names, and learns what that leaves."""
+    directions = blank.on_sphere(names)
+    directions -= directions.mean(axis=0)
+    directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-6)
+    likeness = blank.on_sphere(blank.landmarks) @ directions.T
+    ratio = truth.var(axis=0).mean() / max(likeness.var(axis=0).mean(), 1e-12)
+    return replace(blank, directions=directions.T * np.float32(_TRUST_IN_NAMES * np.sqrt(ratio)))

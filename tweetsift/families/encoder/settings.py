@@ -13,6 +13,7 @@ class Encoder(Section):
     revision: Commit | None = None
     prefix: str = ""
     layers: Annotated[list[Count], Field(min_length=1)] | None = None
+    pooling: Literal["mean", "first"] = "mean"
     token_layers: list[Count] = []
     length: Annotated[int, Field(ge=8, le=512)] = 128
     precision: Literal["int8", "float32"] = "int8"
@@ -39,7 +40,7 @@ class EncoderHead(Section):
     enabled: bool = True
     gamma: Positive = 1.0
     alpha: Positive = 2.5
-    landmarks: Annotated[int, Field(ge=1, le=20000)] | None = None
+    landmarks: Annotated[int, Field(ge=1, le=20000)] | None = 3000
 
 
 class TokenHeads(Section):

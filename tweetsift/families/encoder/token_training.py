@@ -9,6 +9,7 @@ from tweetsift.core.arrays import Floats, Ints, Scores
 from tweetsift.core.labels import Labels
 from tweetsift.families.common.crossval import cross_validate
 from tweetsift.families.common.tensorflow import keras, tf
+from tweetsift.families.encoder.ridge import spread_of
 from tweetsift.families.encoder.settings import TokenHeads
 from tweetsift.families.encoder.token_head import TokenHead
 
@@ -71,9 +72,7 @@ class TokenTraining:
         settings, task = self.settings, self.labels.task
         sample = self.random.permutation(rows)[:_SAMPLE_ROWS]
         seen = np.concatenate([self.tokens.read(row) for row in sample], dtype=np.float32)
-        mean, spread = seen.mean(axis=0), seen.std(axis=0)
-        # Some encoders have a dimension that never varies.
-        scale = np.maximum(spread, 1e-2 * spread.mean() + 1e-12)
+        mean, scale = seen.mean(axis=0), spread_of(seen)
         importance = np.zeros(len(self.labels), np.float32)
         importance[rows] = task.balance(self.labels.truth[rows], _BALANCE_POWER)
         self._restart(np.average(self.labels.truth[rows], 0, importance[rows]))

@@ -1,6 +1,8 @@
 """Run the training texts through an encoder, and cross-validate its heads."""
 
 import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +14,15 @@ from tweetsift.core.cache import TextCache
 from tweetsift.core.labels import Labels
 from tweetsift.families.common.member import Texts
 from tweetsift.families.encoder.frozen import FrozenEncoder, in_parts
-from tweetsift.families.encoder.kernel_training import train_kernel_head
+from tweetsift.families.encoder.hints import HintTexts
+from tweetsift.families.encoder.kernel_training import Hints, train_kernel_heads
 from tweetsift.families.encoder.layout import ENCODERS
-from tweetsift.families.encoder.model import EncoderModel
+from tweetsift.families.encoder.model import EncoderModel, Head
 from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.settings import EncoderHead, TokenHeads
 
 
-def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache) -> Floats:
+def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache | None) -> Floats:
     encoder = FrozenEncoder.shared(folder)
     parts = in_parts(Texts.without_keywords(texts, cache), f"Encoding with {folder.name}")
     return np.concatenate([encoder.means(part) for part in parts])
@@ -28,32 +31,48 @@ def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache) -> Floats:
 class HeadTraining:
     """Gathers the heads of every encoder that the embed stage has saved."""
 
-    def __init__(self, texts: Texts, labels: Labels, seed: int) -> None:
-        self.texts, self.labels, self.seed = texts, labels, seed
+    def __init__(self, texts: Texts, labels: Labels, hints: HintTexts, seed: int) -> None:
+        self.texts, self.labels, self.hints, self.seed = texts, labels, hints, seed
         self.models: list[EncoderModel] = []
         self.scores: Scores = {}
 
     def add_kernel_heads(self, encoder: str, vectors: Floats, settings: EncoderHead) -> None:
-        heads, scores = train_kernel_head(encoder, vectors, self.labels, settings, self.seed)
-        self.models += [EncoderModel.with_head(paths.MODELS, *each) for each in heads.items()]
-        self.scores |= scores
+        def encoded(texts: pa.Array) -> Floats | None:
+            return mean_vectors(_folder(encoder), texts, self.texts.cache) if len(texts) else None
+
+        hints = Hints(encoded(self.hints.class_names), encoded(self.hints.unlabelled))
+        self._add(*train_kernel_heads(encoder, vectors, self.labels, hints, settings, self.seed))
+
+    def add_token_heads(self, encoder: str, layers: list[int], settings: TokenHeads) -> None:
+        if not layers:
+            return
+        from tweetsift.families.encoder.token_training import TokenFile, TokenTraining
+
+        frozen = FrozenEncoder.shared(_folder(encoder))
+        with ExitStack() as stack:
+            # The system's own temporary folder may be held in memory.
+            files = {
+                layer: TokenFile(stack.enter_context(tempfile.TemporaryFile(dir=paths.WORK)))
+                for layer in sorted(layers)
+            }
+            for part in in_parts(self.texts, f"Reading {encoder}'s tokens"):
+                for layer, file in files.items():
+                    file.extend(frozen.tokens(part, layer))
+            for layer, file in files.items():
+                name = f"{encoder} layer {layer}"
+                head, scores = TokenTraining(file, layer, self.labels, settings, self.seed).run(
+                    name
+                )
+                self._add({name: head}, scores)
 
     def add_familiarity(self, encoder: str, last_layer: Floats) -> None:
         head = Neighbours.learn(last_layer, self.labels.repeats, self.seed)
-        self.models.append(EncoderModel.with_head(paths.MODELS, f"{encoder} familiarity", head))
+        self._add({f"{encoder} familiarity": head}, {})
 
-    def add_token_head(self, encoder: str, layer: int, settings: TokenHeads) -> None:
-        from tweetsift.families.encoder.token_training import TokenFile, TokenTraining
-
-        name, frozen = (
-            f"{encoder} layer {layer}",
-            FrozenEncoder.shared(paths.MODELS / ENCODERS / encoder),
-        )
-        # The system's own temporary folder may be held in memory.
-        with tempfile.TemporaryFile(dir=paths.WORK) as file:
-            tokens = TokenFile(file)
-            for part in in_parts(self.texts, f"Reading {name}"):
-                tokens.extend(frozen.tokens(part, layer))
-            head, scores = TokenTraining(tokens, layer, self.labels, settings, self.seed).run(name)
-        self.models.append(EncoderModel.with_head(paths.MODELS, name, head))
+    def _add(self, heads: Mapping[str, Head], scores: Scores) -> None:
+        self.models += [EncoderModel.with_head(paths.MODELS, *each) for each in heads.items()]
         self.scores |= scores
+
+
+def _folder(encoder: str) -> Path:
+    return paths.MODELS / ENCODERS / encoder
