@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.columns import Cells
-from tweetsift.files.header import find_header
-from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Source
+from tweetsift.files.header import find_header, holds_data
+from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Request, Source
 
 # The line on which a row starts in its file, and its cells.
 Row = tuple[int, Cells]
@@ -33,8 +33,8 @@ class Grid(Source):
         self.sample = [cells for line, cells in filled if line > header_line]
         self._rows = chain((row for row in head if row[0] > header_line), rest)
 
-    def chunks(self, places: list[int], labels: list[int], size: int) -> Iterator[Chunk]:
-        return self._in_chunks(self.rows(), places, size)
+    def chunks(self, request: Request) -> Iterator[Chunk]:
+        return self._in_chunks(self.rows(), request.places, request.size)
 
     def rows(self) -> Iterator[Cells]:
         width, skipped = len(self.names), self.context.skipped
@@ -54,14 +54,17 @@ def _first_rows(rows: Iterator[Row], context: Context) -> list[Row]:
     if not context.streamed:
         return list(islice(rows, SAMPLE_ROWS))
     filled = (row for row in rows if any(map(str.strip, row[1])))
-    return list(islice(filled, 1 if context.reading.header is False else 2))
+    head = list(islice(filled, 1))
+    # The first row of data helps to tell which column is which.
+    if head and _header_place([head[0][1]], context) is not None:
+        head += islice(filled, 1)
+    return head
 
 
 def _header_place(head: list[Cells], context: Context) -> int | None:
     header = context.reading.header
     if header is False:
         return None
-    if context.streamed:
-        return 0
     place = find_header(head, context.given_names)
-    return 0 if place is None and header else place
+    presumed = header or (context.streamed and not holds_data(head[0]))
+    return 0 if place is None and presumed else place

@@ -33,9 +33,14 @@ def find_header(head: list[Cells], given_names: Collection[str]) -> int | None:
     return None
 
 
+def holds_data(row: Cells) -> bool:
+    """Whether a row has a sentence or a number, which a header seldom does."""
+    return any(len(cell.split()) > 3 or _NUMBER.fullmatch(cell.strip()) for cell in row)
+
+
 def _heads_a_column(first: Cells, rest: list[Cells]) -> bool:
     """Whether the first row is unlike those below: a word above numbers, or above a few labels."""
-    if not rest or any(len(cell.split()) > 3 or _NUMBER.fullmatch(cell.strip()) for cell in first):
+    if not rest or holds_data(first):
         return False
     for place, name in enumerate(first):
         below = {plain(row[place]) for row in rest if place < len(row)} - {""}

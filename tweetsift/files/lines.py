@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from tweetsift.files.cells import LABEL_JOINER
-from tweetsift.files.source import Chunk, Context, Source
+from tweetsift.files.source import Chunk, Context, Request, Source
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
@@ -33,8 +33,8 @@ class LineSource(Source):
         self.names = ["text"] if form == "lines" else ["text", "label"]
         self._rows = self._split(iter(lines), LINE_FORMATS[form])
 
-    def chunks(self, places: list[int], labels: list[int], size: int) -> Iterator[Chunk]:
-        return self._in_chunks(self._rows, places, size)
+    def chunks(self, request: Request) -> Iterator[Chunk]:
+        return self._in_chunks(self._rows, request.places, request.size)
 
     def _split(
         self, lines: Iterator[str], split: Callable[[str], list[str]]

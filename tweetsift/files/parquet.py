@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from tweetsift.files.cells import as_glimpse
 from tweetsift.files.packing import damage_named
-from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Source
+from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Request, Source
 
 
 class ParquetSource(Source):
@@ -28,16 +28,17 @@ class ParquetSource(Source):
             self._stored = _flat(schema.empty_table()).column_names
             self._index = _range_index(schema, self._file.metadata.num_rows)
         self.names = [*self._stored, *self._index]
-        first = next(self.chunks(list(range(len(self.names))), [], SAMPLE_ROWS), None)
+        first = next(self.chunks(Request(list(range(len(self.names))), SAMPLE_ROWS)), None)
         columns = [map(as_glimpse, python_values(array)) for array in first[1]] if first else []
         self.sample = [list(row) for row in zip(*columns, strict=True)]
 
-    def chunks(self, places: list[int], labels: list[int], size: int) -> Iterator[Chunk]:
+    def chunks(self, request: Request) -> Iterator[Chunk]:
+        places = request.places
         outer = {self._outer[place] for place in places if place < len(self._outer)}
         present = [place for place, name in enumerate(self._outer) if name in outer]
         wanted, done = list(dict.fromkeys(self._outer[place] for place in present)), 0
         with damage_named(self.context.path):
-            for batch in self._file.iter_batches(size, columns=wanted):
+            for batch in self._file.iter_batches(request.size, columns=wanted):
                 table, end = _flat(pa.Table.from_batches([batch])), done + batch.num_rows
                 named = dict(zip(table.column_names, table.columns, strict=True))
                 named |= {name: pa.array(ids[done:end]) for name, ids in self._index.items()}

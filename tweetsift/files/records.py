@@ -6,7 +6,7 @@ from itertools import chain, islice
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.cells import as_glimpse
 from tweetsift.files.columns import few_values, listed
-from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Source
+from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Request, Source
 from tweetsift.files.tools.entry import Entry
 from tweetsift.files.tools.label_studio import BOOKKEEPING
 from tweetsift.files.votes import Poll, first_of_each_task
@@ -46,19 +46,34 @@ class Records(Source):
         self._asked = context.reading.question
         self.label = self._label_column()
 
-    def chunks(self, places: list[int], labels: list[int], size: int) -> Iterator[Chunk]:
-        entries = self._entries()
-        if labels and self.annotated and not self.context.streamed:
-            columns = [self.names[place] for place in labels]
-            self._offer_choices(columns)
-            poll = Poll(self._entries(), columns, self.context)
-            poll.report()
-            entries = poll.settled(entries)
-        elif not self.context.streamed:
-            entries = first_of_each_task(entries)
-        names = [self.names[place] for place in places]
-        rows = (list(map(e.fields.get, names)) for e in self._usable(entries, bool(labels)))
-        return self._in_chunks(rows, range(len(names)), size)
+    def chunks(self, request: Request) -> Iterator[Chunk]:
+        if not self.names:
+            return iter(())
+        if self.context.streamed:
+            entries = self._with_text(self._entries(), request.text)
+        elif request.labels and self.annotated:
+            entries = self._settled([self.names[place] for place in request.labels])
+        else:
+            entries = first_of_each_task(self._entries())
+        names = [self.names[place] for place in request.places]
+        usable = self._usable(entries, labelled=bool(request.labels))
+        rows = (list(map(entry.fields.get, names)) for entry in usable)
+        return self._in_chunks(rows, range(len(names)), request.size)
+
+    def _settled(self, columns: list[str]) -> Iterator[Entry]:
+        self._offer_choices(columns)
+        poll = Poll(self._entries(), columns, self.context)
+        poll.report()
+        return poll.settled(self._entries())
+
+    def _with_text(self, entries: Iterable[Entry], place: int | None) -> Iterator[Entry]:
+        """In a stream, a record of another shape than the first is reported and passed over."""
+        name = None if place is None else self.names[place]
+        for entry in entries:
+            if name and entry.fields and isinstance(entry.fields.get(name, []), list | dict):
+                self.context.bad_row(entry.line, f"no text in {name!r}")
+            else:
+                yield entry
 
     def _usable(self, entries: Iterable[Entry], labelled: bool) -> Iterator[Entry]:
         for entry in entries:

@@ -50,6 +50,16 @@ class Context:
         self.leave_out("unreadable row")
 
 
+@dataclass(frozen=True)
+class Request:
+    """The columns to read, by their places, and how many rows at a time."""
+
+    places: list[int]
+    size: int
+    text: int | None = None
+    labels: Sequence[int] = ()
+
+
 class Source(ABC):
     context: Context
     names: list[str]
@@ -63,8 +73,7 @@ class Source(ABC):
     expected: Sequence[str] = ()
 
     @abstractmethod
-    def chunks(self, places: list[int], labels: list[int], size: int) -> Iterator[Chunk]:
-        """The columns at `places`, of which those at `labels` will be used as labels."""
+    def chunks(self, request: Request) -> Iterator[Chunk]: ...
 
     def _in_chunks(
         self, rows: Iterable[Sequence[object]], places: Sequence[int], size: int

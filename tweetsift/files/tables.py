@@ -16,7 +16,7 @@ from tweetsift.files.columns import Layout
 from tweetsift.files.formats import SUFFIXES, open_source, stream_source
 from tweetsift.files.parquet import python_values
 from tweetsift.files.reading import Reading
-from tweetsift.files.source import Context, Source
+from tweetsift.files.source import Context, Request, Source
 
 MAX_TEXT = 100_000
 BATCH_ROWS = 20_000
@@ -81,8 +81,9 @@ class Table:
         labels = [place for role, place in places.items() if _is_label(role)]
         if labels:
             self._note_unused_options()
+        request = Request([*places.values(), *others], size, places.get("text"), labels)
         try:
-            for numbers, columns in self._source.chunks([*places.values(), *others], labels, size):
+            for numbers, columns in self._source.chunks(request):
                 batch = {
                     role: self._convert(role, places[role], _values(column))
                     for role, column in zip(places, columns, strict=False)

@@ -33,7 +33,7 @@ def entries_of(values: Iterable[Value], context: Context) -> Iterator[Entry]:
         try:
             entries = [entry for record in records for entry in _adapted(record, adapters)]
             for entry in entries:
-                entry.fields = _flat(entry.fields)
+                entry.fields, entry.line = _flat(entry.fields), line
         except RecursionError:
             context.bad_row(line, TOO_DEEP)
         else:

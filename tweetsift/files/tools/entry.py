@@ -24,6 +24,8 @@ class Entry:
     adds_to: str | None = None
     # A reviewer marked it as right.
     final: bool = False
+    # Where its record starts in the file.
+    line: int = 0
 
 
 # Gives None for a record that is not in its tool's shape.
