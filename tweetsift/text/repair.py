@@ -3,9 +3,9 @@
 import html
 import re
 
-# Cheap signs that a text needs the slow repair. Both suit Arrow's and Python's regex engines.
+# A cheap sign that a text needs the slow repair.
 MOJIBAKE = r"[\x80-\x9f]|[ÂÃÄÅÌÐÑØÙàâãåð][^\x00-\x7f]"
-ENTITY = r"&(?:amp;)*(#?[0-9A-Za-z]{1,32});"
+_ENTITY = re.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,32});")
 
 # UTF-8 read as Windows-1252, saved as Mac Roman and read as Latin-1, which ftfy does not undo.
 _THROUGH_A_MAC = re.compile(r"\x89Û[\x80-\xff]|[åÌ][\x80-\xff]")
@@ -28,4 +28,4 @@ def _undo_mac(match: re.Match[str]) -> str:
 
 def unescape(text: str) -> str:
     # html.unescape alone would also rewrite "this&nothing", which has no semicolon.
-    return re.sub(ENTITY, lambda match: html.unescape(f"&{match[1]};"), text)
+    return _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), text)

@@ -48,7 +48,7 @@ _PLAIN = (
 )
 _REPLACED = "".join(_PLAIN)
 
-# A cheap sign that a text needs folding. It suits Arrow's and Python's regex engines.
+# A cheap sign that a text needs folding.
 UNUSUAL = f"[{_STYLED}{_REPLACED}{_ACCENTS}{_JOINERS}]"
 
 # These boxed letters are emoji when U+FE0F follows them.
@@ -57,10 +57,17 @@ _FOLDABLE = re.compile(f"(?:(?![{_BOXED_EMOJI}]\ufe0f)[{_STYLED}{_REPLACED}])+")
 _TABLE = str.maketrans(_PLAIN)
 # Joiners shape emoji and Persian and Indic words. After a Latin letter they do nothing.
 _IDLE_JOINERS = re.compile(f"(?<![^\0-\u024f])[{_JOINERS}]+")
+_BEYOND_ASCII = re.compile("[^\0-\x7f]+")
 _ACCENTED = re.compile(f".[{_ACCENTS}]+")
 
 
 def fold(text: str) -> str:
-    text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0].translate(_TABLE)), text)
-    text = _IDLE_JOINERS.sub("", text)
+    text = _BEYOND_ASCII.sub(lambda run: _fold_run(run[0]), text)
+    if unicodedata.is_normalized("NFC", text):
+        return text
     return _ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
+
+
+def _fold_run(run: str) -> str:
+    run = _FOLDABLE.sub(lambda odd: unicodedata.normalize("NFKC", odd[0].translate(_TABLE)), run)
+    return _IDLE_JOINERS.sub("", run)
