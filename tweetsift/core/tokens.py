@@ -39,8 +39,12 @@ class Tokens:
 
     @classmethod
     def _from_lists(cls, lists: pa.ListArray) -> Self:
-        flat = lists.flatten()
-        real = pc.binary_length(flat).to_numpy() > 0
-        offsets = np.append(0, np.cumsum(real))[lists.offsets.to_numpy()].astype(np.int32)
-        coded = flat.filter(real).dictionary_encode()
-        return cls(coded.dictionary, coded.indices.to_numpy(), offsets)
+        coded, offsets = lists.flatten().dictionary_encode(), lists.offsets.to_numpy()
+        distinct, ids = coded.dictionary, coded.indices.to_numpy()
+        # A blank text's one empty word is no token.
+        for empty in (pc.binary_length(distinct).to_numpy() == 0).nonzero()[0]:
+            distinct = pa.concat_arrays([distinct[:empty], distinct[empty + 1 :]])
+            blanks = (ids == empty).nonzero()[0]
+            offsets = offsets - blanks.searchsorted(offsets).astype(np.int32)
+            ids = np.delete(ids - (ids > empty), blanks)
+        return cls(distinct, ids, offsets)

@@ -10,31 +10,31 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, LinearSVC
 
 from tweetsift.core.arrays import Marks
+from tweetsift.families.bow.lesson import Lesson
+from tweetsift.families.bow.logistic import logistic_path
 from tweetsift.families.bow.scorers import Scorer, rbf_kernel, squared_lengths
 from tweetsift.families.bow.settings import Bow
 
-_C_FACTORS = (0.1, 0.3, 1, 3, 10)
+_C_FACTORS = (0.2, 1, 5, 25)
 # An exact kernel grows with the square of the rows, so more rows get an average of machines.
 _ROWS_PER_MACHINE = 8000
 
 
-def candidates(settings: Bow) -> dict[str, Bow]:
+def fit_candidates(lesson: Lesson, settings: Bow, seed: int) -> dict[str, Scorer]:
     """The classifiers to try, by name. The ensemble chooses among them."""
-    found = {}
-    for name in _FITTERS if settings.classifier == "auto" else [settings.classifier]:
+    found: dict[str, Scorer] = {}
+    for name, fit in _FITTERS.items():
+        if settings.classifier not in {name, "auto"}:
+            continue
+        values = {name: settings.C}
         if settings.search_C and name in {"logistic", "linear_svm", "rbf_svm"}:
-            for value in (settings.C * factor for factor in _C_FACTORS):
-                found[f"{name} C={value:g}"] = settings.model_copy(
-                    update={"classifier": name, "C": value}
-                )
+            values = {f"{name} C={settings.C * n:g}": settings.C * n for n in _C_FACTORS}
+        if name == "logistic" and settings.penalty == "l2":
+            found |= zip(values, logistic_path(lesson, list(values.values())), strict=True)
         else:
-            found[name] = settings.model_copy(update={"classifier": name})
+            each = {key: settings.model_copy(update={"C": c}) for key, c in values.items()}
+            found |= {key: fit(lesson, candidate, seed) for key, candidate in each.items()}
     return found
-
-
-def fit_classifier(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
-    """Each column of `targets` is learned as a yes or a no."""
-    return _FITTERS[settings.classifier](features, targets, settings, seed)
 
 
 def _constant_score(target: Marks) -> float | None:
@@ -42,52 +42,55 @@ def _constant_score(target: Marks) -> float | None:
     return None if 0 < target.sum() < len(target) else np.log(len(target) + 1) * (2 * target[0] - 1)
 
 
-def _linear(estimator: Any, features: sparse.csr_array, targets: Marks) -> Scorer:
+def _linear(estimator: Any, lesson: Lesson) -> Scorer:
+    """Each class is learned as a yes or a no."""
+    features, targets = lesson.inputs.whole, lesson.targets
     weights, bias = np.zeros((features.shape[1], targets.shape[1])), np.zeros(targets.shape[1])
     for column, target in enumerate(targets.T):
         if (constant := _constant_score(target)) is not None:
             bias[column] = constant
             continue
-        estimator.fit(features, target)
+        estimator.fit(features, target, lesson.row_weights)
         weights[:, column], bias[column] = estimator.coef_, np.ravel(estimator.intercept_)[0]
     return Scorer.linear(weights, bias)
 
 
-def _logistic(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+def _logistic_l1(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
     estimator = LogisticRegression(
         C=settings.C,
-        l1_ratio=float(settings.penalty == "l1"),
+        l1_ratio=1,
         solver="liblinear",
         tol=1e-3,
         max_iter=1000,
         random_state=seed,
     )
-    return _linear(estimator, features, targets)
+    return _linear(estimator, lesson)
 
 
-def _ridge(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
-    return _linear(RidgeClassifier(settings.alpha, random_state=seed), features, targets)
+def _ridge(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
+    return _linear(RidgeClassifier(settings.alpha, random_state=seed), lesson)
 
 
-def _linear_svm(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+def _linear_svm(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
     estimator = LinearSVC(
         settings.penalty, C=settings.C, tol=1e-3, max_iter=5000, random_state=seed
     )
-    return _linear(estimator, features, targets)
+    return _linear(estimator, lesson)
 
 
-def _naive_bayes(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+def _naive_bayes(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
     weights, bias = [], []
-    for target in targets.T:
+    for target in lesson.targets.T:
         fitted = MultinomialNB(alpha=settings.alpha, fit_prior=False).partial_fit(
-            features, target, [False, True]
+            lesson.inputs.whole, target, [False, True], lesson.row_weights
         )
         weights.append(np.diff(fitted.feature_log_prob_, axis=0)[0])
         bias.append(np.diff(np.log(fitted.class_count_ + 0.5))[0])
     return Scorer.linear(np.column_stack(weights), np.array(bias))
 
 
-def _rbf_svm(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+def _rbf_svm(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
+    features, targets = lesson.inputs.whole, lesson.targets
     # scikit-learn's gamma="scale", for rows that are nearly all zeros.
     gamma = 1 / max(float(squared_lengths(features).mean()), 1e-6)
     count = len(targets)
@@ -102,14 +105,15 @@ def _rbf_svm(features: sparse.csr_array, targets: Marks, settings: Bow, seed: in
             if (constant := _constant_score(target)) is not None:
                 bias[column] += constant / machines
                 continue
-            fitted = SVC(C=settings.C, kernel="precomputed").fit(kernel, target)
+            fitted = SVC(C=settings.C, kernel="precomputed")
+            fitted.fit(kernel, target, lesson.row_weights[rows])
             weights[rows[fitted.support_], column] += fitted.dual_coef_[0] / machines
             bias[column] += fitted.intercept_[0] / machines
     support = weights.any(axis=1)
     return Scorer.kernel(features[support], weights[support], bias, gamma)
 
 
-def _boosted_trees(features: sparse.csr_array, targets: Marks, settings: Bow, seed: int) -> Scorer:
+def _boosted_trees(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
     import xgboost
 
     options: dict[str, object] = {
@@ -122,13 +126,17 @@ def _boosted_trees(features: sparse.csr_array, targets: Marks, settings: Bow, se
         "seed": seed,
     }
     # XGBoost takes only the older sparse type as it is.
-    rows = xgboost.DMatrix(sparse.csr_matrix(features), targets.astype(np.float32))
+    rows = xgboost.DMatrix(
+        sparse.csr_matrix(lesson.inputs.whole),
+        lesson.targets.astype(np.float32),
+        weight=lesson.row_weights,
+    )
     booster = xgboost.train(options, rows, settings.trees)
     return Scorer.trees(booster.save_raw("json"))
 
 
-_FITTERS: dict[str, Callable[[sparse.csr_array, Marks, Bow, int], Scorer]] = {
-    "logistic": _logistic,
+_FITTERS: dict[str, Callable[[Lesson, Bow, int], Scorer]] = {
+    "logistic": _logistic_l1,
     "ridge": _ridge,
     "linear_svm": _linear_svm,
     "rbf_svm": _rbf_svm,

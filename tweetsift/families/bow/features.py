@@ -11,18 +11,29 @@ from scipy import sparse
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Arrays, Floats, Ints
-from tweetsift.families.bow.ngrams import Counts, document_frequency
+from tweetsift.families.bow.matrices import (
+    Block,
+    Inputs,
+    document_frequency,
+    from_sparse_parts,
+    holding,
+    sparse_parts,
+)
+from tweetsift.families.bow.ngrams import Counts
 
 
-def frequent_columns(counts: Counts, min_df: int, max_features: int | None) -> dict[str, Ints]:
-    kept: dict[str, Ints] = {}
-    for kind, matrix in counts.items():
-        columns = np.flatnonzero(document_frequency(matrix) >= min_df)
-        if max_features:
-            by_use = np.argsort(-matrix.sum(axis=0)[columns], kind="stable")
-            columns = np.sort(columns[by_use[:max_features]])
-        kept[kind] = columns
-    return kept
+def frequent_columns(counts: sparse.csr_array, min_df: int, max_features: int | None) -> Ints:
+    columns = np.flatnonzero(document_frequency(counts) >= min_df)
+    if not max_features:
+        return columns
+    by_use = np.argsort(-counts.sum(axis=0)[columns], kind="stable")
+    return np.sort(columns[by_use[:max_features]])
+
+
+def inverse_document_frequency(counts: sparse.csr_array) -> Floats:
+    return np.asarray(
+        1 + np.log((1 + counts.shape[0]) / (1 + document_frequency(counts)), dtype="f4")
+    )
 
 
 @dataclass(frozen=True)
@@ -31,8 +42,10 @@ class KeywordCoding:
     # A row for each name, and a last one for every keyword that is missing or was never seen.
     rows: sparse.csr_array
 
-    def __call__(self, keywords: pa.Array) -> sparse.csr_array:
-        return self.rows[keyword_places(keywords, self.names)]
+    def __call__(self, keywords: pa.Array) -> Block:
+        places = keyword_places(keywords, self.names)
+        entries = np.ones(len(places), np.float32), places, np.arange(len(places) + 1, dtype="i4")
+        return Block(sparse.csr_array(entries, (len(places), len(self.names) + 1)), self.rows)
 
 
 def tidy_keywords(keywords: pa.Array) -> pa.Array:
@@ -49,30 +62,21 @@ class Features:
     idf: Arrays
     keywords: KeywordCoding
 
-    @classmethod
-    def learn(cls, counts: Counts, weighting: str, keywords: KeywordCoding) -> Self:
-        idf = {
-            kind: 1 + np.log((1 + matrix.shape[0]) / (1 + document_frequency(matrix)), dtype="f4")
-            for kind, matrix in counts.items()
-        }
-        return cls(weighting, idf, keywords)
+    def __call__(self, counts: Counts, coded_keywords: Block) -> Inputs:
+        blocks = [self._weigh(block, self.idf[kind]) for kind, block in counts.items()]
+        return Inputs([*blocks, coded_keywords])
 
-    def __call__(self, counts: Counts, coded_keywords: sparse.csr_array) -> sparse.csr_array:
-        blocks = [self._weigh(matrix, self.idf[kind]) for kind, matrix in counts.items()]
-        return sparse.hstack([*blocks, coded_keywords], format="csr")
-
-    def _weigh(self, counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
-        def holding(values: Floats) -> sparse.csr_array:
-            return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
-
-        if self.weighting != "tfidf":
-            return holding(np.sign(counts.data)) if self.weighting == "binary" else counts
-        values = np.log(counts.data)
-        values += 1
-        values *= idf[counts.indices]
-        norms = np.sqrt(holding(np.square(values)) @ np.ones_like(idf))
-        values /= np.repeat(norms, np.diff(counts.indptr))
-        return holding(values)
+    def _weigh(self, counts: Block, idf: Floats) -> Block:
+        if self.weighting == "counts":
+            return counts
+        if self.weighting == "binary":
+            return Block(counts.whole().sign())
+        if self.weighting == "tfidf" or counts.inner is None:
+            return Block(_unit_rows(_damped(counts.whole(), idf), np.ones_like(idf)))
+        # By word, a text is the sum of its words' vectors, scaled as if they shared no n-gram.
+        words = _damped(counts.inner, idf)
+        sizes = _squared_lengths(words, np.ones_like(idf))
+        return Block(_unit_rows(_damped(counts.outer), sizes), words)
 
     def save(self, folder: Path) -> None:
         settings = {"weighting": self.weighting, "keywords": self.keywords.names.to_pylist()}
@@ -88,14 +92,19 @@ class Features:
         return cls(settings["weighting"], storage.read_arrays(folder / "idf.safetensors"), keywords)
 
 
-def sparse_parts(matrix: sparse.csr_array) -> Arrays:
-    parts = {name: getattr(matrix, name) for name in ("data", "indices", "indptr")}
-    return parts | {"shape": np.array(matrix.shape)}
+def _damped(counts: sparse.csr_array, idf: Floats | None = None) -> sparse.csr_array:
+    values = np.log(counts.data)
+    values += 1
+    if idf is not None:
+        values *= idf.take(counts.indices)
+    return holding(counts, values)
 
 
-def from_sparse_parts(parts: Arrays) -> sparse.csr_array:
-    entries = parts["data"], parts["indices"], parts["indptr"]
-    matrix = sparse.csr_array(entries, tuple(parts["shape"]))
-    # SciPy's kernels trust the indices, and a model may come from anyone.
-    matrix.check_format()
-    return matrix
+def _squared_lengths(rows: sparse.csr_array, column_sizes: Floats) -> Floats:
+    return np.asarray(holding(rows, np.square(rows.data)) @ column_sizes)
+
+
+def _unit_rows(rows: sparse.csr_array, column_sizes: Floats) -> sparse.csr_array:
+    # Only a text with no known n-gram is shorter than 1.
+    lengths = np.sqrt(np.maximum(_squared_lengths(rows, column_sizes), 1))
+    return holding(rows, rows.data / lengths.repeat(rows.indptr[1:] - rows.indptr[:-1]))

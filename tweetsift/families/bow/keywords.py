@@ -9,18 +9,19 @@ from sklearn.preprocessing import TargetEncoder
 
 from tweetsift.core.labels import Labels
 from tweetsift.families.bow.features import KeywordCoding, keyword_places, tidy_keywords
+from tweetsift.families.bow.matrices import Block
 from tweetsift.families.bow.settings import Vectorizer
 
 # A keyword with this many rows is trusted as much as the overall class balance.
 _SMOOTHING = 20.0
 _ENCODING_FOLDS = 5
 # Beside unit-length TF-IDF rows, a keyword at full weight would be leant on, and new text has none.
-_ONE_HOT_WEIGHT = {"tfidf": 0.3, "counts": 1.0, "binary": 1.0}
+_ONE_HOT_WEIGHT = {"tfidf": 0.3, "tfidf_by_word": 0.3, "counts": 1.0, "binary": 1.0}
 
 
 def learn_keywords(
     keywords: pa.Array, labels: Labels, settings: Vectorizer
-) -> tuple[KeywordCoding, sparse.csr_array]:
+) -> tuple[KeywordCoding, Block]:
     """The coding for new rows, and the codes of these ones."""
     names = pc.unique(tidy_keywords(keywords)).sort()
     names = names.filter(pc.not_equal(names, ""))[: 0 if settings.keyword == "none" else None]
@@ -40,4 +41,4 @@ def learn_keywords(
         seen.append(encoder.fit_transform(places, target))
         unseen.append(encoder.transform(every))
     coded, rows = (sparse.csr_array(np.hstack(each), dtype=np.float32) for each in (seen, unseen))
-    return KeywordCoding(names, rows), coded
+    return KeywordCoding(names, rows), Block(coded)

@@ -39,7 +39,8 @@ class BowModel:
         }
 
     def scores(self, texts: Texts) -> Floats:
-        (scores,) = self.score_counts(self.vocabulary.count(texts.text), texts.keyword).values()
+        counts = self.vocabulary.count_by_word(texts.text)
+        (scores,) = self.score_counts(counts, texts.keyword).values()
         return scores
 
     def score_counts(self, counts: Counts, keywords: pa.Array) -> Scores:

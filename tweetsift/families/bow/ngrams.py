@@ -1,74 +1,57 @@
 """Count word and character n-grams as scikit-learn does, with no Python loop over the texts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Ints
 from tweetsift.core.tokens import Tokens
+from tweetsift.families.bow.keys import KeyIndex, Ngrams, Runs
+from tweetsift.families.bow.matrices import Block, count_pairs, document_frequency
 
-# One matrix for each kind of n-gram, "word" or "char": a row a text and a column a term.
-Counts = dict[str, sparse.csr_array]
-
-
-@dataclass(frozen=True)
-class Ngrams:
-    """Every n-gram in some texts, and who holds it: a text or, for characters, a distinct word."""
-
-    terms: pa.ChunkedArray
-    holders: Ints
-    holder_count: int
-
-    def count(self, vocabulary: pa.Array) -> sparse.csr_array:
-        columns = pc.index_in(self.terms, vocabulary).fill_null(-1).to_numpy()
-        known = columns >= 0
-        places = self.holders[known], columns[known]
-        shape = self.holder_count, len(vocabulary)
-        return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape)
+# For each kind of n-gram, "word" or "char": a row a text and a column a term.
+Counts = dict[str, Block]
 
 
-def word_ngrams(tokens: Tokens, shortest: int, longest: int) -> Ngrams:
-    words, rows = tokens.distinct.take(tokens.ids), tokens.rows()
-    terms, holders = [], [rows[:0]]
-    for n in range(shortest, min(longest, len(words)) + 1):
-        count = len(words) - n + 1
-        in_one_text = rows[:count] == rows[n - 1 :]
-        parts = [words.slice(k, count) for k in range(n)]
-        joined = pc.binary_join_element_wise(*parts, " ") if n > 1 else words
-        terms.append(joined.filter(in_one_text))
-        holders.append(rows[:count][in_one_text])
-    return Ngrams(pa.chunked_array(terms, pa.string()), np.concatenate(holders), len(tokens))
+class _Pieces:
+    """Some texts as runs of words, and their distinct words as runs of characters."""
 
+    def __init__(self, texts: pa.Array) -> None:
+        self.tokens = Tokens.words(texts)
+        # A space on either side lets an n-gram tell the start or the end of a word.
+        self.characters = Runs.of_characters(self.tokens.distinct, padding=" ")
+        self.words = Runs.of_words(self.tokens, self.characters.keys())
 
-def char_ngrams(words: pa.Array, shortest: int, longest: int) -> Ngrams:
-    """The n-grams of each word, with a space on either side of it."""
-    padded = pc.binary_join_element_wise(" ", words, " ", "")
-    lengths = pc.utf8_length(padded).to_numpy()
-    size = int(pc.sum(pc.binary_length(padded), min_count=0).as_py())
-    letters = padded.buffers()[2]
-    # In UTF-8, every byte starts a character except those of the form 10xxxxxx.
-    starts_character = np.frombuffer(letters, np.uint8, size) & 0xC0 != 0x80
-    starts = np.append(np.flatnonzero(starts_character), size).astype(np.int32)
-    word_at = np.repeat(np.arange(len(words), dtype=np.int32), lengths)
+    def ngrams(self, kind: str, span: list[int]) -> Ngrams:
+        # As in scikit-learn, a word that is too short for any n-gram counts as one itself.
+        runs = self.words if kind == "word" else self.characters
+        return runs.ngrams(span[0], span[1], whole_if_short=kind == "char")
 
-    short = np.flatnonzero(lengths < shortest).astype(np.int32)
-    terms, holders = [padded.take(short)], [short]
-    for n in range(shortest, min(longest, lengths.max(initial=0)) + 1):
-        # Cutting the same bytes at every nth character, from each of n starts, copies nothing.
-        for first in range(n):
-            cuts = np.ascontiguousarray(starts[first::n])
-            pieces = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), letters)
-            begins_in = word_at[first::n][: len(pieces)]
-            in_one_word = begins_in == word_at[first + n - 1 :: n]
-            terms.append(pieces.filter(in_one_word))
-            holders.append(begins_in[in_one_word])
-    return Ngrams(pa.chunked_array(terms), np.concatenate(holders), len(words))
+    def count(self, kind: str, ngrams: Ngrams, index: KeyIndex) -> Block:
+        runs = self.words if kind == "word" else self.characters
+        known, columns = index.find(ngrams.keys)
+        holders = runs.owners.take(ngrams.starts.take(known))
+        counts = count_pairs(holders, columns, (len(runs), len(index)))
+        if kind == "word":
+            return Block(counts)
+        shape = len(self.words), len(runs)
+        return Block(count_pairs(self.words.owners, self.tokens.ids, shape), counts)
+
+    def terms(self, kind: str, ngrams: Ngrams, chosen: Ints) -> pa.Array:
+        """Some of the n-grams, spelt out."""
+        starts = ngrams.starts[chosen]
+        spans = zip(starts.tolist(), (starts + ngrams.lengths[chosen]).tolist(), strict=True)
+        if kind == "word":
+            words = self.tokens.distinct.take(self.tokens.ids).to_pylist()
+            return pa.array([" ".join(words[start:end]) for start, end in spans], pa.string())
+        characters = "".join(f" {word} " for word in self.tokens.distinct.to_pylist())
+        return pa.array([characters[start:end] for start, end in spans], pa.string())
 
 
 @dataclass(frozen=True)
@@ -78,35 +61,35 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, texts: pa.Array, lengths: dict[str, list[int]], min_df: int) -> Self:
-        tokens = Tokens.words(texts)
-        terms = {
-            kind: pc.unique(_ngrams(tokens, kind, span).terms) for kind, span in lengths.items()
-        }
-        every = cls(lengths, terms)
-        common = every.keep(
-            {
-                kind: np.flatnonzero(document_frequency(counts) >= min_df)
-                for kind, counts in every.count(texts).items()
-            }
-        )
-        return cls(lengths, {kind: kept.sort() for kind, kept in common.terms.items()})
+        pieces, terms = _Pieces(texts), {}
+        for kind, span in lengths.items():
+            ngrams = pieces.ngrams(kind, span)
+            keys, examples = np.unique(ngrams.keys, return_index=True)
+            counts = pieces.count(kind, ngrams, KeyIndex(keys)).whole()
+            common = examples[document_frequency(counts) >= min_df]
+            terms[kind] = pieces.terms(kind, ngrams, common).sort()
+        return cls(lengths, terms)
 
     def keep(self, columns: dict[str, Ints]) -> Self:
         kept = {kind: terms.take(columns[kind]) for kind, terms in self.terms.items()}
         return type(self)(self.lengths, kept)
 
-    def count(self, texts: pa.Array) -> Counts:
-        tokens = Tokens.words(texts)
-        counts = {
-            kind: _ngrams(tokens, kind, span).count(self.terms[kind])
+    def count(self, texts: pa.Array) -> dict[str, sparse.csr_array]:
+        return {kind: block.whole() for kind, block in self.count_by_word(texts).items()}
+
+    def count_by_word(self, texts: pa.Array) -> Counts:
+        pieces = _Pieces(texts)
+        return {
+            kind: pieces.count(kind, pieces.ngrams(kind, span), self._indexes[kind])
             for kind, span in self.lengths.items()
         }
-        if "char" in counts:
-            shape = len(tokens), len(tokens.distinct)
-            ones = np.ones(len(tokens.ids), np.float32)
-            words_in_text = sparse.csr_array((ones, tokens.ids, tokens.offsets), shape)
-            counts["char"] = words_in_text @ counts["char"]
-        return counts
+
+    @cached_property
+    def _indexes(self) -> dict[str, KeyIndex]:
+        def runs(kind: str, terms: pa.Array) -> Runs:
+            return _Pieces(terms).words if kind == "word" else Runs.of_characters(terms)
+
+        return {kind: KeyIndex(runs(kind, terms).keys()) for kind, terms in self.terms.items()}
 
     def save(self, folder: Path) -> None:
         storage.write_json(folder / "ngrams.json", self.lengths)
@@ -120,31 +103,13 @@ class Vocabulary:
         return cls(lengths, {kind: storage.column(table, "term") for kind, table in tables.items()})
 
 
-def _ngrams(tokens: Tokens, kind: str, span: list[int]) -> Ngrams:
-    return word_ngrams(tokens, *span) if kind == "word" else char_ngrams(tokens.distinct, *span)
-
-
-def document_frequency(counts: sparse.csr_array) -> Ints:
-    return np.bincount(counts.indices, minlength=counts.shape[1])
-
-
 def write_counts(folder: Path, texts: pa.Array, lengths: dict[str, list[int]], min_df: int) -> None:
     """Each training fold prunes this vocabulary again, by its own rows."""
     vocabulary = Vocabulary.learn(texts, lengths, min_df)
     vocabulary.save(folder)
-    for kind, matrix in vocabulary.count(texts).items():
-        entries = {
-            "column": pa.ListArray.from_arrays(matrix.indptr, matrix.indices),
-            "count": pa.ListArray.from_arrays(matrix.indptr, matrix.data),
-        }
-        storage.write_table(folder / f"{kind}-counts.parquet", pa.table(entries))
+    for kind, block in vocabulary.count_by_word(texts).items():
+        block.save(folder / f"{kind}-counts")
 
 
 def load_counts(folder: Path, vocabulary: Vocabulary) -> Counts:
-    counts = {}
-    for kind, terms in vocabulary.terms.items():
-        table = storage.read_table(folder / f"{kind}-counts.parquet")
-        columns, values = storage.column(table, "column"), storage.column(table, "count")
-        parts = tuple(part.to_numpy() for part in (values.values, columns.values, columns.offsets))
-        counts[kind] = sparse.csr_array(parts, (len(table), len(terms)))
-    return counts
+    return {kind: Block.load(folder / f"{kind}-counts") for kind in vocabulary.terms}

@@ -1,13 +1,14 @@
 """Fitted classifiers as plain arrays, which score without scikit-learn."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from tweetsift.core.arrays import Arrays, Floats
-from tweetsift.families.bow.features import from_sparse_parts, sparse_parts
+from tweetsift.families.bow.matrices import Inputs, from_sparse_parts, sparse_parts
 
 _KERNEL_CELLS = 20_000_000
 
@@ -39,20 +40,19 @@ class Scorer:
             self.kind
         ]
 
-    def __call__(self, features: sparse.csr_array) -> Floats:
+    def __call__(self, inputs: Inputs) -> Floats:
         scores: Floats
         if self.kind == "trees":
-            scores = self._tree_scores(features)
+            scores = self._tree_scores(inputs.whole)
         elif self.kind == "kernel":
-            scores = self._kernel_scores(features) + self.arrays["bias"]
+            scores = self._kernel_scores(inputs.whole) + self.arrays["bias"]
         else:
-            scores = features @ self.arrays["weights"] + self.arrays["bias"]
-        # Two classes share one score, that of the second against the first.
-        return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
+            scores = inputs.times(self.arrays["weights"]) + self.arrays["bias"]
+        return with_every_class(scores)
 
     def _kernel_scores(self, features: sparse.csr_array) -> Floats:
         support, gamma = from_sparse_parts(self.arrays), float(self.arrays["gamma"][0])
-        step = max(1, _KERNEL_CELLS // support.shape[0])
+        step = max(1, _KERNEL_CELLS // max(1, support.shape[0]))
         return np.concatenate(
             [
                 rbf_kernel(features[start : start + step], support, gamma) @ self.arrays["weights"]
@@ -63,9 +63,22 @@ class Scorer:
     def _tree_scores(self, features: sparse.csr_array) -> Floats:
         import xgboost
 
-        booster = xgboost.Booster(model_file=bytearray(self.arrays["json"]))
-        margins = booster.predict(xgboost.DMatrix(sparse.csr_matrix(features)), output_margin=True)
+        # Its threads would hang in a forked child. A large batch is split between threads anyway.
+        with xgboost.config_context(nthread=1):
+            rows = xgboost.DMatrix(sparse.csr_matrix(features))
+            margins = self._booster.predict(rows, output_margin=True)
         return np.reshape(margins, (features.shape[0], -1))
+
+    @cached_property
+    def _booster(self) -> Any:
+        import xgboost
+
+        return xgboost.Booster(model_file=bytearray(self.arrays["json"]))
+
+
+def with_every_class(scores: Floats) -> Floats:
+    """Two classes share one score, that of the second against the first."""
+    return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
 
 
 def rbf_kernel(left: sparse.csr_array, right: sparse.csr_array, gamma: float) -> Floats:

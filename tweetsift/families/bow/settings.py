@@ -26,7 +26,7 @@ class BowCleaning(Cleaning):
 
 
 class Vectorizer(Section):
-    weighting: Literal["counts", "binary", "tfidf"] = "tfidf"
+    weighting: Literal["counts", "binary", "tfidf", "tfidf_by_word"] = "tfidf_by_word"
     word_ngrams: Lengths | None = [1, 2]
     char_ngrams: Lengths | None = [3, 5]
     min_df: Count = 2
@@ -53,6 +53,7 @@ class Bow(Section):
     C: Positive = 1.0
     penalty: Literal["l2", "l1"] = "l2"
     search_C: bool = True
+    balance: Annotated[float, Field(ge=0, le=1)] = 0.5
     alpha: Positive = 1.0
     trees: Count = 200
     depth: Count = 6

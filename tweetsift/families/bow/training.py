@@ -5,9 +5,10 @@ import pyarrow as pa
 from tweetsift.core.arrays import Ints, Scores
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
-from tweetsift.families.bow.classifiers import candidates, fit_classifier
-from tweetsift.families.bow.features import Features, frequent_columns
+from tweetsift.families.bow.classifiers import fit_candidates
+from tweetsift.families.bow.features import Features, frequent_columns, inverse_document_frequency
 from tweetsift.families.bow.keywords import learn_keywords
+from tweetsift.families.bow.lesson import Lesson
 from tweetsift.families.bow.model import BowModel
 from tweetsift.families.bow.ngrams import Counts, Vocabulary
 from tweetsift.families.bow.settings import Bow, Vectorizer
@@ -27,27 +28,30 @@ def train_bow(
     seed: int,
 ) -> tuple[BowModel, Scores]:
     def fit(rows: Ints) -> Fitted:
-        seen, known = {kind: matrix[rows] for kind, matrix in counts.items()}, labels.take(rows)
-        columns = frequent_columns(seen, vectorizer.min_df, vectorizer.max_features)
+        columns, idf = {}, {}
+        for kind, block in counts.items():
+            whole = block.take(rows).whole()
+            columns[kind] = frequent_columns(whole, vectorizer.min_df, vectorizer.max_features)
+            idf[kind] = inverse_document_frequency(whole)[columns[kind]]
         if not any(map(len, columns.values())):
             raise TweetsiftError(
                 f"no n-gram is in {vectorizer.min_df} or more of a fold's texts; "
                 "lower vectorizer.min_df, or drop less in clean.bow"
             )
-        seen = {kind: matrix[:, columns[kind]] for kind, matrix in seen.items()}
+        known = labels.take(rows)
         coding, coded = learn_keywords(keywords.take(rows), known, vectorizer)
-        features = Features.learn(seen, vectorizer.weighting, coding)
-        inputs, targets = features(seen, coded), known.truth[:, labels.task.free_columns]
-        scorers = {
-            name: fit_classifier(inputs, targets, candidate, seed)
-            for name, candidate in candidates(settings).items()
-        }
+        features = Features(vectorizer.weighting, idf, coding)
+        inputs = features(_part(counts, rows, columns), coded)
+        scorers = fit_candidates(Lesson.of(inputs, known, settings.balance), settings, seed)
         return BowModel(vocabulary.keep(columns), features, scorers), columns
 
     def score(fitted: Fitted, rows: Ints) -> Scores:
         model, columns = fitted
-        kept = {kind: matrix[rows][:, columns[kind]] for kind, matrix in counts.items()}
-        return model.score_counts(kept, keywords.take(rows))
+        return model.score_counts(_part(counts, rows, columns), keywords.take(rows))
 
     (model, _), scores = cross_validate(fit, score, labels)
     return model, scores
+
+
+def _part(counts: Counts, rows: Ints, columns: dict[str, Ints]) -> Counts:
+    return {kind: block.take(rows).keep(columns[kind]) for kind, block in counts.items()}
