@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from tweetsift.core.errors import TweetsiftError
 
 if TYPE_CHECKING:
+    from tweetsift.evaluation.files import evaluate
     from tweetsift.prediction.classifier import Classifier
 
-__all__ = ["Classifier", "TweetsiftError"]
+__all__ = ["Classifier", "TweetsiftError", "evaluate"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from tweetsift.prediction.classifier import Classifier
 
         return Classifier
+    if name == "evaluate":
+        from tweetsift.evaluation.files import evaluate
+
+        return evaluate
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

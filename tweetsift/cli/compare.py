@@ -2,11 +2,9 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-_CAVEAT = (
-    "Only the verdict is a test; the rows describe. The intervals resample groups of repeats, "
-    "and leave out the randomness of training."
-)
+from tweetsift.cli.evaluate import add_labelled_file_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,25 +12,48 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "after", metavar="REV", nargs="?", default="workspace", help="default: the workspace"
     )
+    parser.add_argument(
+        "--on",
+        metavar="FILE",
+        action="append",
+        help="compare the two saved models on this labelled file, or LABEL=FILE; may be repeated",
+    )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--md", action="store_true", help="write Markdown, for a pull request")
     form.add_argument("--json", action="store_true", help="write JSON")
+    form.add_argument(
+        "--html",
+        metavar="FILE",
+        nargs="?",
+        const=Path("-"),
+        type=Path,
+        help="write a web page, to FILE if one is named",
+    )
+    add_labelled_file_options(parser)
 
 
 def main(arguments: Namespace) -> None:
-    from tweetsift.evaluation.comparison import compare
-    from tweetsift.evaluation.wording import describe
-    from tweetsift.workspace.runs import load_run
+    from tweetsift.core import storage
+    from tweetsift.core.errors import TweetsiftError
+    from tweetsift.evaluation.files import LabelledFiles
+    from tweetsift.evaluation.wording import comparison_page, describe_comparison
+    from tweetsift.workspace.comparing import compare_runs
+    from tweetsift.workspace.runs import open_run
     from tweetsift.workspace.settings import require_workspace
 
     require_workspace()
-    before, after = load_run(arguments.before), load_run(arguments.after)
-    metric = after.predictions.metric or after.params.get("ensemble.metric", "accuracy")
-    changed = {
-        key: [before.params.get(key), after.params.get(key)]
-        for key in before.params | after.params
-        if before.params.get(key) != after.params.get(key)
-    }
-    result = {"before": before.name, "after": after.name, "params": changed}
-    result |= compare(before.predictions, after.predictions, metric) | {"note": _CAVEAT}
-    print(json.dumps(result, indent=2) if arguments.json else describe(result, arguments.md))
+    to_file = arguments.html not in (None, Path("-"))
+    if to_file and arguments.html.suffix.lower() not in (".html", ".htm"):
+        raise TweetsiftError(f"{arguments.html}: the page's name must end in .html")
+    files = arguments.on and LabelledFiles.of(arguments.on, arguments)
+    with open_run(arguments.before) as before, open_run(arguments.after) as after:
+        result = compare_runs(before, after, files)
+    if arguments.json:
+        print(json.dumps(result, indent=2))
+    elif to_file:
+        storage.write_text(arguments.html, comparison_page(result))
+        print(f"Wrote {arguments.html}")
+    elif arguments.html:
+        print(comparison_page(result).encode("ascii", "xmlcharrefreplace").decode())
+    else:
+        print(describe_comparison(result, arguments.md))

@@ -14,7 +14,7 @@ from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
 from tweetsift.core.task import Task
-from tweetsift.data.repeats import find_groups
+from tweetsift.data.repeats import find_repeats
 from tweetsift.evaluation.measures import has_several_labels
 
 
@@ -43,18 +43,13 @@ class Answered:
         counts = pc.value_counts(storage.column(self.rows, "labels").flatten()).to_pylist()
         return {each["values"]: each["counts"] for each in counts if each["values"] not in known}
 
-    def predictions(self, classes: list[str] | None = None) -> Predictions:
+    def predictions(self) -> Predictions:
         """The labelled rows. A label that the model lacks becomes a class that it never gives."""
-        classes = classes or [*self.task.classes, *sorted(self.unseen_labels())]
+        classes = [*self.task.classes, *sorted(self.unseen_labels())]
         kept = np.flatnonzero(self.rows["labels"].is_valid())
-        rows, positive = self.rows.take(kept), self.task.positive
-        task = replace(
-            self.task,
-            classes=classes,
-            positive=None if positive is None else classes.index(self.task.classes[positive]),
-        )
+        rows, task = self.rows.take(kept), replace(self.task, classes=classes)
         truth = _marks(storage.column(rows, "labels"), task)
-        repeats = find_groups(storage.column(rows, "text"))
+        repeats = find_repeats(storage.column(rows, "text"))
         return Predictions(
             rows.select(["id", "text", "keyword"]),
             Labels(task, truth, repeats, repeats, np.zeros(len(rows), int)),

@@ -31,7 +31,7 @@ class Headline:
     def of(cls, labels: Labels, decisions: Marks, metric: str) -> Self:
         tallies, groups = Tallies(labels, decisions), len(large_groups(labels))
         estimate = tallies.overall(metric)
-        warnings = [_guessing(labels, tallies), _rarely_found(labels, tallies)]
+        warnings = find_warnings(labels, tallies)
         if groups == 1:
             warnings.append(
                 "Only one group was scored, so a new one may fall outside the interval."
@@ -42,7 +42,7 @@ class Headline:
             round(float(estimate.values[0]), 4),
             estimate.interval(),
             groups if groups > 1 else None,
-            [warning for warning in warnings if warning],
+            warnings,
         )
 
     def describe(self) -> str:
@@ -52,7 +52,17 @@ class Headline:
         return f"{name}: {self.value:.4f} (95% interval{scope}: {low:.3f} to {high:.3f})"
 
 
-def some_of(names: list[str]) -> str:
+def find_warnings(labels: Labels, tallies: Tallies) -> list[str]:
+    return list(filter(None, [_guessing(labels, tallies), _rarely_found(labels, tallies)]))
+
+
+def unseen_notice(unseen: dict[str, int]) -> list[str]:
+    names = [f"“{name}” ({rows:,})" for name, rows in unseen.items()]
+    notice = f"Labels that the model has never seen, which count as mistakes: {_some_of(names)}."
+    return [notice] if unseen else []
+
+
+def _some_of(names: list[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(names[:_MOST_NAMED]) + more
 
@@ -74,4 +84,4 @@ def _rarely_found(labels: Labels, tallies: Tallies) -> str | None:
         for code in np.argsort(-rows, kind="stable")
         if found[code] < _RARELY * rows[code]
     ]
-    return f"The model almost never finds {some_of(missed)}." if missed else None
+    return f"The model almost never finds {_some_of(missed)}." if missed else None

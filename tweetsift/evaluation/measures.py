@@ -17,10 +17,13 @@ def metrics_of(task: Task) -> list[str]:
     return ["accuracy", "f1", *["micro_f1"] * has_several_labels(task), "precision", "recall"]
 
 
-def name_of(metric: str, task: Task) -> str:
+def plain_name(metric: str, macro: bool = False) -> str:
     names = {"f1": "F1", "micro_f1": "micro-F1", "roc_auc": "ROC AUC"}
-    is_macro = metric in CLASS_METRICS and task.positive is None
-    return "macro-" * is_macro + names.get(metric, metric)
+    return "macro-" * (macro and metric in CLASS_METRICS) + names.get(metric, metric)
+
+
+def name_of(metric: str, task: Task) -> str:
+    return plain_name(metric, macro=task.positive is None)
 
 
 def full_name_of(metric: str, task: Task) -> str:

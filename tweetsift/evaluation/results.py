@@ -6,7 +6,7 @@ from typing import Any
 from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.answers import Answered
 from tweetsift.evaluation.details import details
-from tweetsift.evaluation.findings import Headline, some_of
+from tweetsift.evaluation.findings import Headline, unseen_notice
 from tweetsift.evaluation.measures import aimed_at, metrics_of, name_of
 from tweetsift.evaluation.scoring import Scored, rounded
 from tweetsift.evaluation.tables import plain_table
@@ -55,9 +55,3 @@ class Results:
     def _headline(self, predictions: Predictions) -> Headline:
         labels, metric = aimed_at(predictions.labels, self.wanted), self.predictions.metric
         return Headline.of(labels, predictions.decisions["final"], metric or "accuracy")
-
-
-def unseen_notice(unseen: dict[str, int]) -> list[str]:
-    names = [f"“{name}” ({rows:,})" for name, rows in unseen.items()]
-    notice = f"Labels that the model has never seen, which count as mistakes: {some_of(names)}."
-    return [notice] if unseen else []

@@ -9,13 +9,14 @@ import pyarrow as pa
 from tweetsift.core.labels import Labels
 from tweetsift.evaluation import statistics
 from tweetsift.evaluation.curves import Points
+from tweetsift.evaluation.findings import unseen_notice
 from tweetsift.evaluation.measures import aimed_at, has_several_labels, metrics_of, name_of
 from tweetsift.evaluation.pages import render
 from tweetsift.evaluation.report.mistakes import find_mistakes
 from tweetsift.evaluation.report.profile import profile
 from tweetsift.evaluation.report.thresholds import by_threshold, threshold_table
 from tweetsift.evaluation.report.words import Words, giveaways
-from tweetsift.evaluation.results import Results, unseen_notice
+from tweetsift.evaluation.results import Results
 from tweetsift.evaluation.scoring import guessing_score, mixed_classes
 from tweetsift.evaluation.settings import Evaluate
 

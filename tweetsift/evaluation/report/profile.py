@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tweetsift.core import storage
 from tweetsift.core.labels import Labels
-from tweetsift.data.repeats import repeat_keys
+from tweetsift.data.repeats import find_copies, repeat_keys
 from tweetsift.evaluation.examples import Records, label_lists
 from tweetsift.evaluation.report.words import surface_features
 
@@ -32,9 +32,7 @@ def profile(texts: pa.Table, test_rows: pa.Table, labels: Labels, count: int) ->
         "empty_test_texts": sum(not text.strip() for text in tested.to_pylist()),
         "repeats": int(rows.repeat.duplicated().sum()),
         "loose_copies": _loose_copies(repeat_keys(labelled).to_pandas(), rows.fold),
-        "test_rows_in_train": int(
-            np.sum(pc.is_in(repeat_keys(tested), repeat_keys(labelled)).to_numpy(False))
-        ),
+        "test_rows_in_train": int(np.sum(find_copies(labelled, tested) >= 0)),
         "conflict_count": conflicts.repeat.nunique(),
         "conflicts": _largest(conflicts, count),
         "surface": _surface(labelled, labels),
