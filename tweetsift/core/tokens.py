@@ -10,6 +10,11 @@ import pyarrow.compute as pc
 from tweetsift.core.arrays import Ints
 
 
+def all_bytes(texts: pa.Array) -> bytes:
+    """The texts end to end, to see quickly what none holds. A slice gives its neighbours too."""
+    return bytes(texts.buffers()[2] or b"")
+
+
 def split_words(texts: pa.Array) -> pa.ListArray:
     """Like str.split, except that a blank text gives one empty word."""
     return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))

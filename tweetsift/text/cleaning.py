@@ -7,7 +7,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tweetsift.core.tokens import split_words
+from tweetsift.core.tokens import all_bytes, split_words
 from tweetsift.text import repair, typography
 from tweetsift.text.english import CONTRACTIONS
 from tweetsift.text.steps import Steps
@@ -36,7 +36,7 @@ class _Rule:
     signs: tuple[bytes, ...] = (b"",)
 
     def __call__(self, texts: pa.Array) -> pa.Array:
-        held = _all_bytes(texts)
+        held = all_bytes(texts)
         if not any(sign in held for sign in self.signs):
             return texts
         # Unicode's classes are slow to compile, and add nothing to [:punct:] within ASCII.
@@ -94,11 +94,6 @@ def _rule(
     return [] if action == "keep" else [_Rule(*rules[action], signs)]
 
 
-def _all_bytes(texts: pa.Array) -> bytes:
-    """The texts end to end. A slice of an array gives its neighbours too."""
-    return bytes(texts.buffers()[2] or b"")
-
-
 def _beyond_ascii(sign: str, fix: Callable[[str], str], texts: pa.Array) -> pa.Array:
     plain = pc.string_is_ascii(texts)
     if not plain.false_count:
@@ -109,7 +104,7 @@ def _beyond_ascii(sign: str, fix: Callable[[str], str], texts: pa.Array) -> pa.A
 
 
 def _unescape(texts: pa.Array) -> pa.Array:
-    if b"&" not in _all_bytes(texts):
+    if b"&" not in all_bytes(texts):
         return texts
     return _where(texts, pc.match_substring(texts, "&"), repair.unescape)
 

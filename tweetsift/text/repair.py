@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 # A cheap sign that a text needs the slow repair.
 MOJIBAKE = r"[\x80-\x9f]|[ÂÃÄÅÌÐÑØÙàâãåð][^\x00-\x7f]"
@@ -28,4 +29,9 @@ def _undo_mac(match: re.Match[str]) -> str:
 
 def unescape(text: str) -> str:
     # html.unescape alone would also rewrite "this&nothing", which has no semicolon.
-    return _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), text)
+    return _ENTITY.sub(lambda match: _character(match[1]), text)
+
+
+@lru_cache(1024)
+def _character(entity: str) -> str:
+    return html.unescape(f"&{entity};")

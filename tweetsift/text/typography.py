@@ -7,6 +7,7 @@ as ™ and ‼, and take apart Thai vowels and Korean letters.
 import re
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 from string import ascii_uppercase
 
 _STYLED = (
@@ -68,6 +69,7 @@ def fold(text: str) -> str:
     return _ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
 
 
+@lru_cache(1024)
 def _fold_run(run: str) -> str:
     run = _FOLDABLE.sub(lambda odd: unicodedata.normalize("NFKC", odd[0].translate(_TABLE)), run)
     return _IDLE_JOINERS.sub("", run)

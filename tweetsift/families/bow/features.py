@@ -11,6 +11,7 @@ from scipy import sparse
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Arrays, Floats, Ints
+from tweetsift.core.tokens import all_bytes
 from tweetsift.families.bow.matrices import (
     Block,
     Inputs,
@@ -53,6 +54,9 @@ def tidy_keywords(keywords: pa.Array) -> pa.Array:
 
 
 def keyword_places(keywords: pa.Array, names: pa.Array) -> Ints:
+    # New texts seldom have keywords.
+    if not all_bytes(keywords):
+        return np.full(len(keywords), len(names), np.int32)
     return np.asarray(pc.index_in(tidy_keywords(keywords), names).fill_null(len(names)))
 
 
@@ -72,11 +76,13 @@ class Features:
         if self.weighting == "binary":
             return Block(counts.whole().sign())
         if self.weighting == "tfidf" or counts.inner is None:
-            return Block(_unit_rows(_damped(counts.whole(), idf), np.ones_like(idf)))
+            whole = counts.whole()
+            return Block(_unit_rows(whole, _damped(whole) * idf.take(whole.indices)))
         # By word, a text is the sum of its words' vectors, scaled as if they shared no n-gram.
-        words = _damped(counts.inner, idf)
-        sizes = _squared_lengths(words, np.ones_like(idf))
-        return Block(_unit_rows(_damped(counts.outer), sizes), words)
+        texts, words = counts.outer, counts.inner
+        values = _damped(words) * idf.take(words.indices)
+        sizes = _row_sums(words, np.square(values)).take(texts.indices)
+        return Block(_unit_rows(texts, _damped(texts), sizes), holding(words, values))
 
     def save(self, folder: Path) -> None:
         settings = {"weighting": self.weighting, "keywords": self.keywords.names.to_pylist()}
@@ -92,19 +98,22 @@ class Features:
         return cls(settings["weighting"], storage.read_arrays(folder / "idf.safetensors"), keywords)
 
 
-def _damped(counts: sparse.csr_array, idf: Floats | None = None) -> sparse.csr_array:
-    values = np.log(counts.data)
-    values += 1
-    if idf is not None:
-        values *= idf.take(counts.indices)
-    return holding(counts, values)
+def _damped(counts: sparse.csr_array) -> Floats:
+    return np.asarray(np.log(counts.data) + 1)
 
 
-def _squared_lengths(rows: sparse.csr_array, column_sizes: Floats) -> Floats:
-    return np.asarray(holding(rows, np.square(rows.data)) @ column_sizes)
-
-
-def _unit_rows(rows: sparse.csr_array, column_sizes: Floats) -> sparse.csr_array:
+def _unit_rows(
+    cells: sparse.csr_array, values: Floats, sizes: Floats | float = 1.0
+) -> sparse.csr_array:
+    """`sizes` are the squared lengths of the vectors that the values multiply."""
     # Only a text with no known n-gram is shorter than 1.
-    lengths = np.sqrt(np.maximum(_squared_lengths(rows, column_sizes), 1))
-    return holding(rows, rows.data / lengths.repeat(rows.indptr[1:] - rows.indptr[:-1]))
+    lengths = np.sqrt(np.maximum(_row_sums(cells, np.square(values) * sizes), 1))
+    return holding(cells, values / lengths.repeat(cells.indptr[1:] - cells.indptr[:-1]))
+
+
+def _row_sums(cells: sparse.csr_array, values: Floats) -> Floats:
+    starts = cells.indptr[:-1]
+    filled = starts < cells.indptr[1:]
+    sums = np.zeros(len(starts), values.dtype)
+    sums[filled] = np.add.reduceat(values, starts[filled])
+    return sums

@@ -3,7 +3,6 @@
 Keys are never saved. An unknown n-gram is taken for one of a million terms about once in 10^13.
 """
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,13 +15,8 @@ from tweetsift.core.tokens import Tokens
 # Any two unrelated odd numbers would do.
 _CHARACTER_BASE, _WORD_BASE = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
-
-@dataclass(frozen=True)
-class Ngrams:
-    keys: Ints
-    # Where each lies among the symbols of its runs.
-    starts: Ints
-    lengths: Ints
+# In place of a key, where an n-gram would pass the end of its run.
+NO_NGRAM = 0
 
 
 class Runs:
@@ -58,19 +52,24 @@ class Runs:
         powers = self._powers(int(lengths.max(initial=0)))
         return np.asarray(np.add.reduceat(self.symbols * powers[places], starts))
 
-    def ngrams(self, shortest: int, longest: int, whole_if_short: bool) -> Ngrams:
-        short = (self.lengths < shortest).nonzero()[0] if whole_if_short else self.offsets[:0]
-        keys = [self.keys()[short] if len(short) else self.symbols[:0]]
-        starts, lengths = [self.offsets[short]], [self.lengths[short]]
-        room = self.offsets[1:].repeat(self.lengths) - np.arange(len(self.symbols), dtype=np.int32)
-        rolling = np.zeros_like(self.symbols)
-        for n, power in enumerate(self._powers(min(longest, len(rolling))), 1):
-            rolling[: len(rolling) - n + 1] += self.symbols[n - 1 :] * power
+    def room(self) -> Ints:
+        """How many symbols there are from each one to the end of its run."""
+        return self.offsets[1:].repeat(self.lengths) - np.arange(len(self.symbols), dtype=np.int32)
+
+    def ngrams(self, shortest: int, longest: int, whole_if_short: bool) -> Ints:
+        """Keys, with a row for each length and a column for each place to start."""
+        room, count = self.room(), len(self.symbols)
+        longest = max(shortest, min(longest, int(self.lengths.max(initial=0))))
+        keys = np.empty((longest - shortest + 1, count), np.uint64)
+        rolling = np.zeros(count, np.uint64)
+        for n, power in enumerate(self._powers(longest), 1):
+            added = self.symbols[n - 1 :] * power
+            rolling[: len(added)] += added
             if n >= shortest:
-                starts.append((room >= n).nonzero()[0])
-                keys.append(rolling.take(starts[-1]))
-                lengths.append(np.full(len(starts[-1]), n, np.int32))
-        return Ngrams(np.concatenate(keys), np.concatenate(starts), np.concatenate(lengths))
+                np.multiply(rolling, room >= n, out=keys[n - shortest])
+        if whole_if_short and (short := self.lengths < shortest).any():
+            keys[0, self.offsets[:-1][short]] = self.keys()[short]
+        return keys
 
     def _powers(self, count: int) -> Ints:
         return np.full(count, self.base).cumprod()
@@ -85,21 +84,25 @@ class KeyIndex:
         self._keys = np.append(keys[order], ~np.uint64(0))
         self._places = np.append(order, 0).astype(np.int32)
         # The first known key for each value of the leading bits. Few values have a second.
-        bits = len(keys).bit_length() + 3
+        bits = len(keys).bit_length() + 2
         self._shift = np.uint64(64 - bits)
         sizes = np.bincount(self._slots(self._keys), minlength=2**bits)
-        self._first = (sizes.cumsum() - sizes).astype(np.int32)
+        self._first = sizes.cumsum() - sizes
 
     def __len__(self) -> int:
         return len(self._keys) - 1
 
     def find(self, keys: Ints) -> tuple[Ints, Ints]:
         """Which of these keys are known, and their places among the known ones."""
-        at = self._first.take(self._slots(keys))
-        further = (self._keys.take(at) < keys).nonzero()[0]
-        at[further] = self._keys.searchsorted(keys[further])
-        known = (self._keys.take(at) == keys).nonzero()[0]
-        return known, self._places.take(at.take(known))
+        places = self._first.take(self._slots(keys))
+        found = self._keys.take(places)
+        further = (found < keys).nonzero()[0]
+        while len(further):
+            places[further] += 1
+            found[further] = later = self._keys.take(places.take(further))
+            further = further[later < keys.take(further)]
+        known = (found == keys).nonzero()[0]
+        return known, self._places.take(places.take(known))
 
     def _slots(self, keys: Ints) -> Ints:
         return (keys >> self._shift).view(np.int64)

@@ -88,10 +88,17 @@ class Inputs:
 
 def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
     """How often each row is paired with each column. SciPy's own way is far slower for one text."""
-    cells, counts = np.unique(rows.astype(np.int64) << 32 | columns, return_counts=True)
-    starts = cells.searchsorted(np.arange(shape[0] + 1) << 32).astype(np.int32)
-    # The narrower type keeps just the column.
-    return sparse.csr_array((counts.astype(np.float32), cells.astype(np.int32), starts), shape)
+    # A cell's number holds its row and then its column. Narrow numbers sort twice as fast.
+    bits = shape[1].bit_length()
+    kind = np.uint32 if shape[0] << bits < 2**32 else np.uint64
+    cells = rows.astype(kind) << bits | columns.astype(kind)
+    cells.sort()
+    changes = np.ones(len(cells) + 1, bool)
+    np.not_equal(cells[1:], cells[:-1], out=changes[1:-1])
+    edges = changes.nonzero()[0]
+    cells, counts = cells.take(edges[:-1]), (edges[1:] - edges[:-1]).astype(np.float32)
+    starts = cells.searchsorted(np.arange(shape[0] + 1, dtype=kind) << bits).astype(np.int32)
+    return sparse.csr_array((counts, (cells & 2**bits - 1).astype(np.int32), starts), shape)
 
 
 def holding(matrix: sparse.csr_array, values: Floats) -> sparse.csr_array:

@@ -1,5 +1,6 @@
 """Count word and character n-grams as scikit-learn does, with no Python loop over the texts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from scipy import sparse
 from tweetsift.core import storage
 from tweetsift.core.arrays import Ints
 from tweetsift.core.tokens import Tokens
-from tweetsift.families.bow.keys import KeyIndex, Ngrams, Runs
+from tweetsift.families.bow.keys import NO_NGRAM, KeyIndex, Runs
 from tweetsift.families.bow.matrices import Block, count_pairs, document_frequency
 
 # For each kind of n-gram, "word" or "char": a row a text and a column a term.
@@ -28,25 +29,33 @@ class _Pieces:
         self.characters = Runs.of_characters(self.tokens.distinct, padding=" ")
         self.words = Runs.of_words(self.tokens, self.characters.keys())
 
-    def ngrams(self, kind: str, span: list[int]) -> Ngrams:
-        # As in scikit-learn, a word that is too short for any n-gram counts as one itself.
-        runs = self.words if kind == "word" else self.characters
-        return runs.ngrams(span[0], span[1], whole_if_short=kind == "char")
+    def runs(self, kind: str) -> Runs:
+        return self.words if kind == "word" else self.characters
 
-    def count(self, kind: str, ngrams: Ngrams, index: KeyIndex) -> Block:
-        runs = self.words if kind == "word" else self.characters
-        known, columns = index.find(ngrams.keys)
-        holders = runs.owners.take(ngrams.starts.take(known))
+    def ngrams(self, kind: str, span: list[int]) -> Ints:
+        # As in scikit-learn, a word that is too short for any n-gram counts as one itself.
+        return self.runs(kind).ngrams(span[0], span[1], whole_if_short=kind == "char")
+
+    def count(self, kind: str, ngrams: Ints, index: KeyIndex) -> Block:
+        runs = self.runs(kind)
+        known, columns = index.find(ngrams.ravel())
+        holders = runs.owners.take(known, mode="wrap")
         counts = count_pairs(holders, columns, (len(runs), len(index)))
         if kind == "word":
             return Block(counts)
         shape = len(self.words), len(runs)
         return Block(count_pairs(self.words.owners, self.tokens.ids, shape), counts)
 
-    def terms(self, kind: str, ngrams: Ngrams, chosen: Ints) -> pa.Array:
-        """Some of the n-grams, spelt out."""
-        starts = ngrams.starts[chosen]
-        spans = zip(starts.tolist(), (starts + ngrams.lengths[chosen]).tolist(), strict=True)
+    def frequent_terms(self, kind: str, span: list[int], min_df: int) -> pa.Array:
+        ngrams = self.ngrams(kind, span)
+        keys, examples = np.unique(ngrams, return_index=True)
+        keys, examples = keys[keys != NO_NGRAM], examples[keys != NO_NGRAM]
+        counts = self.count(kind, ngrams, KeyIndex(keys)).whole()
+        longer, starts = np.divmod(examples[document_frequency(counts) >= min_df], ngrams.shape[1])
+        ends = starts + np.minimum(span[0] + longer, self.runs(kind).room()[starts])
+        return self._spell(kind, zip(starts.tolist(), ends.tolist(), strict=True)).sort()
+
+    def _spell(self, kind: str, spans: Iterable[tuple[int, int]]) -> pa.Array:
         if kind == "word":
             words = self.tokens.distinct.take(self.tokens.ids).to_pylist()
             return pa.array([" ".join(words[start:end]) for start, end in spans], pa.string())
@@ -61,13 +70,8 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, texts: pa.Array, lengths: dict[str, list[int]], min_df: int) -> Self:
-        pieces, terms = _Pieces(texts), {}
-        for kind, span in lengths.items():
-            ngrams = pieces.ngrams(kind, span)
-            keys, examples = np.unique(ngrams.keys, return_index=True)
-            counts = pieces.count(kind, ngrams, KeyIndex(keys)).whole()
-            common = examples[document_frequency(counts) >= min_df]
-            terms[kind] = pieces.terms(kind, ngrams, common).sort()
+        pieces = _Pieces(texts)
+        terms = {kind: pieces.frequent_terms(kind, span, min_df) for kind, span in lengths.items()}
         return cls(lengths, terms)
 
     def keep(self, columns: dict[str, Ints]) -> Self:
