@@ -167,7 +167,9 @@ def test_label_studio_flat_exports_with_any_names(read, tmp_path):
     records = [dict(zip(header, row, strict=True)) for row in rows]
     records[0]["Thema"] = {"choices": ["b"]}
     as_json = read(*records, {"id": 7, "Nachricht": "not yet seen"})
-    as_csv = read_table(write_csv(tmp_path / "a.csv", [header, *rows, [7, "", "", "", "a", ""]]))
+    as_csv = read_table(
+        write_csv(tmp_path / "a.csv", [map(str.title, header), *rows, [7, "", "", "", "a", ""]])
+    )
     for result in (as_json, as_csv):
         assert (result.labels, result.table.skipped) == (list("bababa"), {"not annotated": 1})
     assert len(read_table(tmp_path / "a.csv", {"label": "Thema"}, format="plain").rows) == 13

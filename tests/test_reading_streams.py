@@ -74,6 +74,14 @@ def test_a_bad_line_is_reported_and_keeps_its_number(form, content, problem):
         rows_of(stream(content, form), labelled=False)
 
 
+def test_the_caller_can_decide_where_batches_end():
+    def one_then_the_rest(rows, size):
+        return iter([[next(rows)], list(rows)])
+
+    table = open_stream(io.BytesIO(b"a\nb\nc"), "input", Reading(), group=one_then_the_rest)
+    assert [batch["id"] for batch in table.batches({"text": 0})] == [["1"], ["2", "3"]]
+
+
 def test_quoted_line_breaks_bare_quotes_and_no_header():
     assert rows_of(stream(b'text,n\n"a\nb",1\n', "csv"), labelled=False) == [["1", "a\nb"]]
     table = stream(b'"Run" he said\t7\n', "tsv", header=False)

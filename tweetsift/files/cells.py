@@ -55,7 +55,10 @@ def as_label(value: object) -> str:
 
 
 def as_labels(values: Iterable[object]) -> list[str]:
-    return [v if type(v) is str and v[:1] not in "[{" else as_label(v) for v in values]
+    return [
+        value if type(value) is str and "[" not in value and "{" not in value else as_label(value)
+        for value in values
+    ]
 
 
 def as_copy(value: object) -> str:

@@ -114,6 +114,8 @@ def _check_is_text(packed: Packed) -> None:
 
 def _text_source(text: TextFile, form: str | None, context: Context) -> Source:
     form = form or _format_by_content(text)
+    if form == "jsonl" and context.reading.format != form and next(iter(text), "").strip() == "[":
+        form = "json"
     if form in {"csv", "tsv"}:
         delimiter = context.reading.delimiter or ("\t" if form == "tsv" else None)
         delimiter = delimiter or delimited.find_delimiter(text, may_be_prose=False)
@@ -143,14 +145,15 @@ def _format_by_content(text: TextFile) -> str:
 
 def _grid_source(rows: Callable[[], Iterable[Row]], context: Context) -> Source:
     grid = Grid(rows(), context)
-    if context.reading.format == "plain" or not label_studio.FLAT_MARKS.issubset(grid.names):
+    names = label_studio.flat_names(grid.names)
+    if context.reading.format == "plain" or names is None:
         return grid
 
     def entries() -> Iterator[Entry]:
         # The rows are gone through several times, and their blanks must not be counted each time.
         again = Grid(rows(), replace(context, skipped=context.skipped.copy()))
         for cells in again.rows():
-            yield from label_studio.adapt(dict(zip(again.names, cells, strict=False))) or []
+            yield label_studio.flat_entry(dict(zip(names, cells, strict=True)))
 
     return Records(entries, context)
 

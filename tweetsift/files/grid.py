@@ -40,14 +40,16 @@ class Grid(Source):
         width, skipped = len(self.names), self.context.skipped
         for line, cells in self._rows:
             # A quoted "" in a lone column is a missing text, and not a spacer.
-            if not (cells and (width == 1 or any(map(str.strip, cells)))):
+            if not (cells and (width == 1 or cells[0].strip() or any(map(str.strip, cells)))):
                 skipped["empty row"] += 1
-            elif len(cells) != width and (len(cells) < width or any(map(str.strip, cells[width:]))):
-                self.context.bad_row(line, f"{len(cells)} cells in a table of {width} columns")
             elif cells == self._header:
                 skipped["repeated header"] += 1
-            else:
+            elif len(cells) == width:
                 yield cells
+            elif len(cells) > width and not any(map(str.strip, cells[width:])):
+                yield cells[:width]
+            else:
+                self.context.bad_row(line, f"{len(cells)} cells in a table of {width} columns")
 
 
 def _first_rows(rows: Iterator[Row], context: Context) -> list[Row]:

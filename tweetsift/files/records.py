@@ -57,7 +57,7 @@ class Records(Source):
             entries = first_of_each_task(self._entries())
         names = [self.names[place] for place in request.places]
         usable = self._usable(entries, labelled=bool(request.labels))
-        rows = (list(map(entry.fields.get, names)) for entry in usable)
+        rows = (map(entry.fields.get, names) for entry in usable)
         return self._in_chunks(rows, range(len(names)), request.size)
 
     def _settled(self, columns: list[str]) -> Iterator[Entry]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,12 @@ SAMPLE_ROWS = 1000
 
 # The rows' numbers, and the values of each column that was asked for, as the file has them.
 Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]
+# Cuts rows into groups of at most a given size.
+Grouper = Callable[[Iterator[Any], int], Iterator[Iterable[Any]]]
+
+
+def full_groups(rows: Iterator[Any], size: int) -> Iterator[Iterable[Any]]:
+    return (chain([first], islice(rows, size - 1)) for first in rows)
 
 
 @dataclass
@@ -27,6 +33,7 @@ class Context:
     # A stream is read once, and never ahead of the row that is wanted.
     streamed: bool = False
     on_bad_row: Callable[[str], None] | None = None
+    group: Grouper = full_groups
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     # Rows that were left out but keep their numbers.
@@ -76,15 +83,18 @@ class Source(ABC):
     def chunks(self, request: Request) -> Iterator[Chunk]: ...
 
     def _in_chunks(
-        self, rows: Iterable[Sequence[object]], places: Sequence[int], size: int
+        self, rows: Iterable[Iterable[object]], places: Sequence[int], size: int
     ) -> Iterator[Chunk]:
-        context, rest, done = self.context, iter(rows), 0
-        while True:
-            numbers, chunk = [], []
-            for row in islice(rest, size):
-                done += 1
-                numbers.append(done + context.gaps)
-                chunk.append(row)
-            if not chunk:
-                return
-            yield numbers, [[row[place] for row in chunk] for place in places]
+        """The rows must be of one width."""
+        context = self.context
+        numbered = ((done + context.gaps, row) for done, row in enumerate(rows, 1))
+        for group in context.group(numbered, size):
+            numbers: list[int] = []
+            # One flat list, since thousands of rows would keep the garbage collector busy.
+            cells: list[object] = []
+            for number, row in group:
+                numbers.append(number)
+                cells += row
+            if numbers:
+                width = len(cells) // len(numbers)
+                yield numbers, [cells[place::width] for place in places]

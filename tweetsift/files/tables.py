@@ -16,7 +16,7 @@ from tweetsift.files.columns import Layout
 from tweetsift.files.formats import SUFFIXES, open_source, stream_source
 from tweetsift.files.parquet import python_values
 from tweetsift.files.reading import Reading
-from tweetsift.files.source import Context, Request, Source
+from tweetsift.files.source import Context, Grouper, Request, Source, full_groups
 
 MAX_TEXT = 100_000
 BATCH_ROWS = 20_000
@@ -147,10 +147,11 @@ def open_stream(
     reading: Reading,
     given_names: Iterable[str | None] = (),
     on_bad_row: Callable[[str], None] | None = None,
+    group: Grouper = full_groups,
 ) -> Table:
     """A pipe's rows as they come. A bad one is an error, unless `on_bad_row` takes the message."""
     given = list(filter(None, given_names))
-    context = Context(Path(name), reading, given, streamed=True, on_bad_row=on_bad_row)
+    context = Context(Path(name), reading, given, streamed=True, on_bad_row=on_bad_row, group=group)
     return Table(stream_source(file, context))
 
 

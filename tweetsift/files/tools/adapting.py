@@ -95,6 +95,8 @@ def _flat(record: Record, prefix: str = "", depth: int = 1) -> Record:
     """The fields of an object get dotted names. Lists are left as they are."""
     if depth > MAX_DEPTH:
         raise RecursionError
+    if not prefix and dict not in map(type, record.values()):
+        return record
     flat: Record = {}
     for key, value in record.items():
         name = prefix + key

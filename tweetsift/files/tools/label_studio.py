@@ -6,18 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from tweetsift.files.cells import as_glimpse
+from tweetsift.files.columns import plain
 from tweetsift.files.tools.entry import Entry, Record, objects, part
 
-FLAT_MARKS = {"id", "annotator", "annotation_id"}
-BOOKKEEPING = {*FLAT_MARKS, "created_at", "updated_at", "lead_time", "agreement"}
+_FLAT_MARKS = {"id", "annotator", "annotation_id"}
+BOOKKEEPING = {*_FLAT_MARKS, "created_at", "updated_at", "lead_time", "agreement"}
 
 _KINDS = ("choices", "taxonomy", "rating")
 _PRINTED_ANSWER = re.compile(rf'\[?\{{"({"|".join(_KINDS)})":')
 
 
 def adapt(record: Record) -> list[Entry] | None:
-    if record.keys() >= FLAT_MARKS:
-        return [_flat_entry(record)]
+    if record.keys() >= _FLAT_MARKS:
+        return [flat_entry(record)]
     # Before version 1.0, annotations were called completions.
     annotations = record.get("annotations", record.get("completions"))
     if not (part(record, "data") and isinstance(annotations, list)):
@@ -47,7 +48,13 @@ def _entry(fields: Record, task: int, annotation: Record) -> Entry:
     )
 
 
-def _flat_entry(record: Record) -> Entry:
+def flat_names(header: list[str]) -> list[str] | None:
+    """If this is a flat export's header, its names, with Label Studio's own as it spells them."""
+    names = [plain(name) if plain(name) in BOOKKEEPING else name.strip() for name in header]
+    return names if _FLAT_MARKS.issubset(names) else None
+
+
+def flat_entry(record: Record) -> Entry:
     return Entry(
         {name: _flat_value(value) for name, value in record.items()},
         skip=None if record["annotation_id"] else "not annotated",
