@@ -31,7 +31,7 @@ def add_labelled_file_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--label-separator",
         metavar="S",
-        help="what joins a text's labels (default: as in training)",
+        help="what joins labels (default: as in training)",
     )
     add_reading_options(parser, "text", "label", "id", "keyword")
 
