@@ -50,7 +50,7 @@ class LabelledFiles:
         every = [files] if isinstance(files, str | PathLike) else files
         if not every:
             raise TweetsiftError("name at least one labelled file")
-        return cls(list(map(fspath, every)), Reading.of(options), Columns.of(options))
+        return cls([fspath(each) for each in every], Reading.of(options), Columns.of(options))
 
     def read(self, task: Task, trained: dict[str, str]) -> tuple[pa.Table, list[str]]:
         """The labelled rows, and a note on anything that was left out or changed."""
