@@ -91,9 +91,8 @@ class Model:
 
     def _train_heads(self, encoder: str, texts: HintTexts) -> None:
         encode, vectors = self.event.encoders[encoder], self.event.vectors[encoder]
-        hints = Hints(
-            *(encode(t) if len(t) else None for t in (texts.class_names, texts.unlabelled))
-        )
+        parts = texts.class_names, texts.unlabelled
+        hints = Hints(*(encode(part) if len(part) else None for part in parts))
         name, settings = f"encoder/{encoder}", PARAMS.encoder_head
         heads, scores = train_kernel_heads(
             name, vectors[self.rows], self.labels, hints, settings, self.seed

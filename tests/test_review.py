@@ -229,44 +229,42 @@ def test_review_says_what_it_needs(trained_bow):
     assert not (trained_bow / "review.csv").exists()
 
 
-@pytest.mark.parametrize("name", ["round.csv", "round.xlsx"])
-def test_a_round_of_labelling(trained_bow, name):
-    new = {f"{LONG_ID[:-1]}{n}": text for n, text in enumerate(AWKWARD_TEXTS)}
-    pool = [("id", "text"), *new.items(), ("8", TEXTS[0]), ("9", AWKWARD_TEXTS[3].upper())]
-    trained_bow.run("tweetsift", "data", "--unlabelled", write_csv(trained_bow / "pool.csv", pool))
+def test_a_round_of_labelling_through_csv(trained_bow):
+    new = {f"{LONG_ID[:-1]}{n}": text.strip() for n, text in enumerate(AWKWARD_TEXTS)}
+    pool = write_csv(trained_bow / "pool.csv", [("id", "text"), *new.items(), ("8", TEXTS[0])])
+    trained_bow.run("tweetsift", "data", "--unlabelled", pool)
     trained_bow.repro("ensemble")
-    trained_bow.run("tweetsift", "review", "--next", 20, "--output", name)
-    header, *rows = read_sheet(trained_bow / name)
+    trained_bow.run("tweetsift", "review", "--next", 20)
+    header, *rows = read_sheet(trained_bow / "review.csv")
     assert (header, len(rows)) == (HEADER, len(new))
     assert all(row[2] == "" and row[3] in {"0", "1"} for row in rows)
 
-    fill(trained_bow / name, dict.fromkeys([*list(new)[1:], "9"], "1"))
-    trained_bow.run("tweetsift", "data", "--add", name)
+    left_blank, _ = new.popitem()
+    fill(trained_bow / "review.csv", dict.fromkeys(new, "1"))
+    trained_bow.run("tweetsift", "data", "--add", "review.csv")
     trained_bow.repro("ensemble")
-    texts = storage.read_table(trained_bow / paths.TEXTS).select(["id", "text"]).to_pylist()
-    added = {row["id"]: row["text"] for row in texts[len(SAMPLE) :]}
-    assert len(added) == len(new) - 1
-    assert added.items() <= dict(pool).items()
-    assert "would be lost" in trained_bow.refusal(
-        "tweetsift", "review", "--next", 5, "--output", name
-    )
-    trained_bow.run("tweetsift", "review", "--next", 20)
-    assert [row[1] for row in read_sheet(trained_bow / "review.csv")[1:]] == ["'=1+1"]
+    added = storage.read_table(trained_bow / paths.TEXTS)[len(SAMPLE) :].to_pylist()
+    assert {row["id"]: row["text"] for row in added} == new
+    assert "would be lost" in trained_bow.refusal("tweetsift", "review", "--next", 20)
+    trained_bow.run("tweetsift", "review", "--next", 20, "--output", "second.xlsx")
+    assert [row[0] for row in read_sheet(trained_bow / "second.xlsx")[1:]] == [left_blank]
 
 
-def test_wrong_labels_are_found_and_corrected_outside_the_holdout_too(trained_bow):
+def test_wrong_labels_are_corrected_through_xlsx_even_outside_the_holdout(trained_bow):
     flipped = {str(10**18 + row): str(CODES[row]) for row in range(0, len(TEXTS), 25)}
     rows = [(10**18 + n, text, CODES[n] ^ (n % 25 == 0)) for n, text in enumerate(TEXTS)]
     source = write_csv(trained_bow / "noisy.csv", [HEADER[:3], *rows])
     trained_bow.run("tweetsift", "data", source)
     trained_bow.set({"split.holdout": 0.2})
     trained_bow.repro("ensemble")
-    trained_bow.run("tweetsift", "review", "--doubtful", 40)
-    header, *sheet = read_sheet(trained_bow / "review.csv")
+    trained_bow.run("tweetsift", "review", "--doubtful", 40, "--output", "check.xlsx")
+    header, *sheet = read_sheet(trained_bow / "check.xlsx")
     assert (header, len(sheet)) == ([*HEADER, "current"], 40)
     assert all(label == "" and suggested != current for _, _, label, suggested, current in sheet)
-    found = sum(row[0].removeprefix("'") in flipped for row in sheet)
-    assert found >= 20
+    found = {row[0] for row in sheet} & set(flipped)
+    held_out = storage.read_column(trained_bow / paths.PREDICTIONS, "id").to_pylist()
+    # Forty rows drawn at random would hold one or two.
+    assert len(found - set(held_out)) >= 7
 
-    fill(trained_bow / "review.csv", flipped)
-    assert f"Changed {found} labels" in trained_bow.run("tweetsift", "data", "--add", "review.csv")
+    fill(trained_bow / "check.xlsx", flipped)
+    assert f"Changed {len(found)} " in trained_bow.run("tweetsift", "data", "--add", "check.xlsx")

@@ -1,4 +1,7 @@
-"""Make each kind of sheet from the workspace's last run. Both return the rows written."""
+"""Make each kind of sheet from the workspace's run, which must not be stale.
+
+Both commands return the number of rows that they wrote.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,16 +25,15 @@ from tweetsift.review.doubts import find_doubts
 from tweetsift.review.pool import draw_candidates
 from tweetsift.review.sheet import check_target, fits_a_cell, sheet_of, write_sheet
 from tweetsift.workspace.params import load_params
-from tweetsift.workspace.runs import WORKSPACE, load_run
+from tweetsift.workspace.runs import WORKSPACE, open_run
 
 _SCORED_AT_ONCE = 1000
 
 
 def review_next(count: int, most_candidates: int, output: Path) -> int:
     check_target(output)
-    # This refuses stale results.
-    load_run(WORKSPACE)
-    pool, known = storage.read_table(paths.UNLABELLED), Labels.load(paths.LABELS)
+    with open_run(WORKSPACE) as run:
+        pool, known = storage.read_table(run.get(paths.UNLABELLED)), Labels.load(paths.LABELS)
     labelled = storage.read_column(paths.TEXTS, "text")
     candidates = draw_candidates(pool, labelled, most_candidates)
     if not len(candidates):
@@ -50,7 +52,8 @@ def review_next(count: int, most_candidates: int, output: Path) -> int:
 
 def review_doubtful(count: int, output: Path) -> int:
     check_target(output)
-    predictions = _for_every_row(load_run(WORKSPACE).predictions)
+    with open_run(WORKSPACE) as run:
+        predictions = _for_every_row(run.predictions)
     doubts, labels = find_doubts(predictions), predictions.labels
     shown = np.flatnonzero(fits_a_cell(predictions.texts["text"])[doubts.rows])[:count]
     if not len(shown):

@@ -69,7 +69,8 @@ def _votes_of_copies(labels: Labels) -> tuple[Floats, Marks]:
     ayes = np.zeros((len(copies), labels.truth.shape[1]), np.float32)
     np.add.at(ayes, text, labels.truth)
     noes = copies[:, None] - ayes
-    return _VOTE * (ayes - noes)[text], ((ayes > 0) & (noes > 0)).any(axis=1)[text]
+    disputed = np.minimum(ayes, noes).max(axis=1) > 0
+    return _VOTE * (ayes - noes)[text], disputed[text]
 
 
 def _slip_rates(probabilities: Floats, truth: Marks) -> Floats:
