@@ -226,6 +226,7 @@ def test_fasttext_labels_may_be_several_and_anywhere(tmp_path):
     path = written(tmp_path / "a.train", "__label__x __label__y a b\nc  d __label__z\ne\n")
     result = read_table(path)
     assert (result.texts, result.labels) == (["a b", "c  d", "e"], ["x+y", "z", ""])
+    assert read_table(written(path, "a\n__label__x b\n")).labels == ["", "x"]
 
 
 CUT, FULL = "RT @bo: a lo…", "RT @bo: a long post"

@@ -138,7 +138,7 @@ def _format_by_content(text: TextFile) -> str:
     start = next(text.blocks(2**14), "")
     if _JSON_START.match(start) or json_values.ASSIGNMENT.match(start):
         return "json"
-    if FASTTEXT_LABEL.search(start.lstrip().partition("\n")[0]):
+    if FASTTEXT_LABEL.search(start.partition("\n")[0]) or "\n__label__" in start:
         return "fasttext"
     return "csv" if delimited.find_delimiter(text, may_be_prose=True) else "lines"
 
