@@ -13,19 +13,34 @@ def add_arguments(parser: ArgumentParser) -> None:
         "file",
         metavar="FILE",
         nargs="?",
-        help="a table, a folder of Parquet files, or - for lines on standard input (the default)",
+        help="a file, a named pipe, a folder of Parquet files, or - for standard input (default)",
     )
     source.add_argument("--text", action="append", help="a text to label; may be repeated")
     parser.add_argument(
-        "--model", metavar="DIR", type=Path, default=paths.MODELS, help="default: models"
-    )
-    parser.add_argument(
         "--output",
         metavar="FILE",
-        type=Path,
-        help=".csv, .jsonl or .parquet; a folder for a folder",
+        help=".csv, .jsonl or .parquet; a folder for a folder; - for standard output (default)",
     )
-    speed = parser.add_mutually_exclusive_group()
+    parser.add_argument(
+        "--output-format",
+        choices=["csv", "jsonl"],
+        help="for standard output or a pipe (default: that of --format, or else csv)",
+    )
+    parser.add_argument("--keep", action="store_true", help="add the input's own columns")
+    parser.add_argument(
+        "--explain", action="store_true", help="add the words that moved each label"
+    )
+    parser.add_argument("--ray", metavar="ADDRESS", help="score a folder on this Ray cluster")
+    add_model_options(parser)
+    add_reading_options(parser, "text", "id", "keyword")
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the model")
+    group.add_argument(
+        "--model", metavar="DIR", type=Path, default=paths.MODELS, help="default: models"
+    )
+    speed = group.add_mutually_exclusive_group()
     speed.add_argument(
         "--fast", action="store_true", help="use only the cheapest model, no encoder"
     )
@@ -35,11 +50,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=float,
         help="give up this much of the metric, such as 0.01, for speed; 0 asks every model",
     )
-    parser.add_argument(
-        "--explain", action="store_true", help="add the words that moved each label"
+    group.add_argument(
+        "--min-precision",
+        metavar="P",
+        type=float,
+        help="give only labels that are right this often, such as 0.95",
     )
-    parser.add_argument("--ray", metavar="ADDRESS", help="score a folder on this Ray cluster")
-    add_reading_options(parser, "text", "id", "keyword")
+    group.add_argument(
+        "--familiarity",
+        action="store_true",
+        help="say how like the training texts each text is; under 0.05 is unfamiliar",
+    )
 
 
 def main(arguments: Namespace) -> None:

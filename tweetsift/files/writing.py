@@ -19,24 +19,21 @@ from tweetsift.core.errors import TweetsiftError
 Batches = Iterable[pa.Table]
 Writer = Callable[[Batches, BinaryIO], None]
 
+SUFFIXES = (".csv", ".jsonl", ".parquet")
+
 # What a spreadsheet would take for a formula, and what among that can call anything.
 _ANY_FORMULA = r"^\s*[-+=@]|^[\t\r]"
 _ACTIVE_FORMULA = r"(?s)^\s*(=|[-+@].*[(|!])"
 
 
-def writer_for(path: Path) -> Writer:
-    writers: dict[str, Writer] = {
-        ".csv": write_csv,
-        ".jsonl": _write_json_lines,
-        ".parquet": _write_parquet,
-    }
-    if path.suffix.lower() not in writers:
-        raise TweetsiftError(f"{path}: the output's name must end in {', '.join(writers)}")
-    return writers[path.suffix.lower()]
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        raise TweetsiftError(f"{path}: the output's name must end in {', '.join(SUFFIXES)}")
+    return path.suffix.lower().removeprefix(".")
 
 
 def write_file(path: Path, batches: Batches) -> None:
-    write = writer_for(path)
+    write = WRITERS[format_of(path)]
     with storage.whole(path) as partial, partial.open("wb") as file:
         write(batches, file)
 
@@ -82,6 +79,7 @@ def _write_json_lines(batches: Batches, file: BinaryIO) -> None:
     for batch in batches:
         lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in batch.to_pylist())
         file.write("".join(lines).encode())
+        file.flush()
 
 
 def _write_parquet(batches: Batches, file: BinaryIO) -> None:
@@ -92,7 +90,7 @@ def _write_parquet(batches: Batches, file: BinaryIO) -> None:
             writer.write_table(batch)
 
 
-def write_for_terminal(batches: Batches, file: BinaryIO) -> None:
+def _write_for_terminal(batches: Batches, file: BinaryIO) -> None:
     """The last column is cut to fit the window."""
     widths: list[int] = []
     for batch in batches:
@@ -109,9 +107,19 @@ def write_for_terminal(batches: Batches, file: BinaryIO) -> None:
 
 
 def _shown(cell: str | float | None) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
     return f"{cell:.3f}" if isinstance(cell, float) else printable(cell or "")
 
 
 def printable(text: str) -> str:
     """One line, with nothing that a terminal would take for a command."""
     return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+WRITERS: dict[str, Writer] = {
+    "csv": write_csv,
+    "jsonl": _write_json_lines,
+    "parquet": _write_parquet,
+    "terminal": _write_for_terminal,
+}

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tweetsift.core import paths
-from tweetsift.core.arrays import Floats, Marks
+from tweetsift.core.arrays import Floats, Ints, Marks
 from tweetsift.core.cache import TextCache
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.ensemble.cascade import Answers
@@ -155,9 +155,10 @@ class Classifier:
 
     @no_fork()
     def _answer(self, texts: Texts) -> Answers:
-        return self._cascade.answer(
-            lambda name, rows: self._ask(name, texts.take(rows)), len(texts)
-        )
+        def ask(name: str, rows: Ints) -> Floats:
+            return self._ask(name, texts if len(rows) == len(texts) else texts.take(rows))
+
+        return self._cascade.answer(ask, len(texts))
 
     @no_fork()
     def _explain(self, answers: Answers, texts: Texts) -> list[Explanation]:

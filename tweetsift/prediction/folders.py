@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ from tweetsift.prediction.scoring import Options, Scoring
 _RETRIES = 3
 
 
-def score_folder(source: Path, target: Path, options: Options, ray_address: str | None) -> None:
-    """`target` gets a file of the same name for each one in `source`."""
+def score_folder(
+    source: Path, target: Path, options: Options, ray_address: str | None
+) -> Counter[str]:
+    """`target` gets a file of the same name for each one in `source`. Gives `Scoring.counts`."""
     # Spark and its kin keep their own records in names that start with these.
     found = (path.relative_to(source) for path in source.rglob("*.parquet") if path.is_file())
     names = sorted(str(name) for name in found if not any(part[0] in "._" for part in name.parts))
@@ -23,17 +26,19 @@ def score_folder(source: Path, target: Path, options: Options, ray_address: str 
         raise TweetsiftError(f"{target} is inside the input folder; write somewhere else")
     if target.exists() and (not target.is_dir() or any(target.iterdir()) or target.samefile(".")):
         raise TweetsiftError(f"{target} already exists; --output must be a new or empty folder")
-    scoring = Scoring(options)
+    scoring = Scoring(options, long_lived=True)
     with storage.whole_folder(target) as partial:
         if ray_address is None:
             for name in names:
                 scoring.score_file(source / name, partial / name)
         else:
-            _score_on_ray(ray_address, names, (options, source.absolute(), partial.absolute()))
+            worker = options, source.absolute(), partial.absolute()
+            scoring.counts += _score_on_ray(ray_address, names, worker)
             for left_by_killed_worker in partial.rglob(".*.partial"):
                 left_by_killed_worker.unlink()
             if not all((partial / name).exists() for name in names):
                 raise TweetsiftError(f"{target} is not on a disk that every Ray node shares")
+    return scoring.counts
 
 
 class _Worker:
@@ -46,16 +51,17 @@ class _Worker:
         self.options, self.source, self.target = options, source, target
         self.scoring: Scoring | None = None
 
-    def __call__(self, row: dict[str, str]) -> dict[str, str]:
+    def __call__(self, row: dict[str, str]) -> dict[str, object]:
         try:
-            self.scoring = self.scoring or Scoring(self.options)
+            self.scoring = self.scoring or Scoring(self.options, long_lived=True)
+            self.scoring.counts.clear()
             self.scoring.score_file(self.source / row["item"], self.target / row["item"])
         except (TweetsiftError, OSError) as error:
             return {"error": str(error)}
-        return {"error": ""}
+        return {"error": "", **self.scoring.counts}
 
 
-def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> None:
+def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> Counter[str]:
     if address == "local":
         raise TweetsiftError("--ray needs a running cluster; on one machine, leave it out")
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -82,9 +88,12 @@ def _score_on_ray(address: str, names: list[str], worker: tuple[Any, ...]) -> No
             max_restarts=_RETRIES,
             max_task_retries=_RETRIES,
         )
-        for outcome in outcomes.iter_rows():
-            if outcome["error"]:
-                raise TweetsiftError(outcome["error"])
+        counts: Counter[str] = Counter()
+        for outcome in map(dict, outcomes.iter_rows()):
+            if problem := outcome.pop("error"):
+                raise TweetsiftError(problem)
+            counts.update(outcome)
+        return counts
     except ray.exceptions.RayActorError:
         raise TweetsiftError(
             f"a Ray worker could not start, or died more than {_RETRIES} times; check that each "

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,8 @@ from tweetsift.families.common.member import Texts, member_class
 from tweetsift.text.probes import restore_cleaner
 
 _ROWS_PER_THREAD = 2000
+# Larger arrays come fresh from the system each time, and filling their pages is slow.
+_ROWS_PER_PART = 10_000
 
 
 class LoadedMember:
@@ -26,9 +29,10 @@ class LoadedMember:
 
     def evidence(self, texts: Texts) -> Floats:
         threads = min(pa.cpu_count(), len(texts) // _ROWS_PER_THREAD)
-        if threads <= 1 or not self._model.uses_one_core:
+        count = max(threads, ceil(len(texts) / _ROWS_PER_PART))
+        if count <= 1 or not self._model.uses_one_core:
             return self._evidence(texts)
-        parts = map(texts.take, np.array_split(np.arange(len(texts)), threads))
+        parts = map(texts.take, np.array_split(np.arange(len(texts)), count))
         with ThreadPoolExecutor(threads) as pool:
             return np.concatenate(list(pool.map(self._evidence, parts)))
 

@@ -1,5 +1,6 @@
 """All that a classifier says about some texts, for the command and the server to write out."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -28,3 +29,7 @@ class Results:
     @property
     def unfamiliar_count(self) -> int:
         return 0 if self.familiarity is None else int((self.familiarity < UNFAMILIAR).sum())
+
+    def label_counts(self) -> Counter[str]:
+        given = self.labels.flatten() if pa.types.is_list(self.labels.type) else self.labels
+        return Counter(filter(None, given.to_pylist()))
