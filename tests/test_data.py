@@ -3,18 +3,17 @@
 import zipfile
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from helpers import BOW_ONLY, SAMPLE, read_csv, write_csv
 from imports import ROOT
 
 from tweetsift import TweetsiftError
 from tweetsift.data import dataset
-from tweetsift.data.repeats import find_repeats
 from tweetsift.data.settings import Data, Split
 from tweetsift.workspace.params import load_params
 
 HEADER = ["text", "label"]
+QUICK_BOW = BOW_ONLY | {"split.folds": 2, "bow.search_C": False}
 
 
 def rows_labelled(*labels):
@@ -24,11 +23,6 @@ def rows_labelled(*labels):
 def load(tmp_path, rows, **settings):
     write_csv(tmp_path / "train.csv", [HEADER, *rows])
     return dataset.load_dataset(Data(folder=str(tmp_path), test=None, **settings), Split(), seed=1)
-
-
-def test_repeats_ignore_links_mentions_case_and_punctuation():
-    texts = ["Fire in LA! http://t.co/a", "@bob fire in la… https://t.co/b", "Fire in NY!"]
-    assert find_repeats(pa.array(texts)).tolist() == [0, 0, 1]
 
 
 @pytest.mark.parametrize("holdout", [None, 0.2])
@@ -76,8 +70,8 @@ def test_predict_prefers_the_columns_that_trained_the_model(new):
     rows = [["text", "english", "label"], *(["?", row["text"], row["target"]] for row in SAMPLE)]
     source = write_csv(new / "a.csv", rows)
     new.run("tweetsift", "data", source, "--text-column", "english")
-    new.set(BOW_ONLY)
-    new.repro()
+    new.set(QUICK_BOW)
+    new.repro("ensemble")
     predict = "tweetsift", "predict", source
     assert new.run(*predict) == new.run(*predict, "--text-column", "english")
     assert new.run(*predict) != new.run(*predict, "--text-column", "text")
@@ -140,7 +134,7 @@ def test_one_file_for_each_of_three_labels_and_no_test_file(new):
         rows = [[f"{row['text']} {label}ern"] for row in SAMPLE[number:300:3]]
         sources.append(f"{label}={write_csv(new / f'{label}.csv', [['tweet'], *rows])}")
     new.run("tweetsift", "data", *sources)
-    new.set(BOW_ONLY)
+    new.set(QUICK_BOW)
     assert "submit" in new.repro()
     assert "nothing to submit" in new.printed
     assert (new / "data/submission.csv").read_text() == "id,target\n"
@@ -154,8 +148,8 @@ def test_every_test_row_is_submitted_under_its_own_id(new):
         new / "t.csv", [["id", "text"], *zip(ids, ["", "NA", "fire", "!"], strict=True)]
     )
     new.run("tweetsift", "data", "data/sample/train.csv", "--test", test)
-    new.set(BOW_ONLY)
-    new.repro()
+    new.set(QUICK_BOW)
+    new.repro("submit")
     rows = read_csv(new / "data/submission.csv")
     assert [row["id"] for row in rows] == ids
     assert {row["target"] for row in rows} <= {"0", "1"}

@@ -111,6 +111,8 @@ def _task(names: list[Names], original: list[Names], several: bool, data: Data, 
     check_classes(find_classes(original), len(original), files)
     classes = find_classes(names)
     check_classes(classes, len(names), files)
+    if not several and any(len(each) != 1 for each in names):
+        raise TweetsiftError(f"data.added has several labels a text, but {files} has one a text")
     if not several:
         return OneLabel(classes, positive_class(classes, original, data.positive_label))
     if data.positive_label is not None:

@@ -62,14 +62,23 @@ def check_folds(labels: Labels, files: str) -> None:
         )
     raise TweetsiftError(
         f"{files}: too few different texts to cross-validate; at least two classes need two "
-        "each, and one more with split.holdout"
+        "each (three with split.holdout), and a text and its near copies count as one"
     )
 
 
 def small_classes(labels: Labels, split: Split) -> dict[str, int]:
     """The classes that have too few different texts to be in every fold, and how many they have."""
-    rows, codes = np.nonzero(labels.truth)
-    distinct = np.unique(codes * len(labels) + labels.repeats[rows]) // len(labels)
-    sizes = np.bincount(distinct, minlength=len(labels.task.classes)).tolist()
     parts = split.folds + (split.holdout is not None)
-    return {name: n for name, n in zip(labels.task.classes, sizes, strict=True) if n < parts}
+    return {name: n for name, n in _spread(labels, labels.repeats).items() if n < parts}
+
+
+def classes_of_one_group(labels: Labels) -> list[str]:
+    return [name for name, count in _spread(labels, labels.groups).items() if count == 1]
+
+
+def _spread(labels: Labels, numbers: Ints) -> dict[str, int]:
+    """How many different `numbers` each class's rows have."""
+    rows, codes = np.nonzero(labels.truth)
+    distinct = np.unique(codes * len(labels) + numbers[rows]) // len(labels)
+    counts = np.bincount(distinct, minlength=len(labels.task.classes)).tolist()
+    return dict(zip(labels.task.classes, counts, strict=True))

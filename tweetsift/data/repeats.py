@@ -74,8 +74,8 @@ class _Keys:
         # A Chinese or Japanese character says as much as about three letters.
         dense = pc.count_substring_regex(self.compared, r"[\p{Han}\p{Hiragana}\p{Katakana}]")
         self._letters = self._lengths + 2 * dense.to_numpy()
-        digits = pc.replace_substring_regex(self.compared, r"\P{Nd}+", "")
-        self._numbers = digits.dictionary_encode().indices.to_numpy()
+        self._numbers = _codes(pc.replace_substring_regex(self.compared, r"\P{Nd}+", ""))
+        self._forms = _codes(pc.replace_substring_regex(self.compared, r"\p{Nd}+", "0"))
 
     def copies(self, later: Ints, earlier: Ints) -> Ints:
         """A row for each pair that are copies: the later, whether it is reworded, the earlier."""
@@ -96,8 +96,14 @@ class _Keys:
 
         # Many texts can go on from one beginning, so those count as its rewordings.
         faithful = (extended & same_numbers) | (cut & later_is_shorter)
-        found = reworded | misspelt | extended | cut
+        # One form filled in with other figures is another report.
+        refilled = ~same_numbers & (self._forms[short] == self._forms[long])
+        found = (reworded | misspelt | extended | cut) & ~refilled
         return np.column_stack([later[found], ~faithful[found], earlier[found]])
+
+
+def _codes(values: pa.Array) -> Ints:
+    return np.asarray(values.dictionary_encode().indices)
 
 
 def _originals(count: int, matches: Ints) -> Ints:

@@ -12,6 +12,7 @@ from tweetsift.core.task import SeveralLabels, Task
 from tweetsift.data.cells import split_cells, without_unlabelled
 from tweetsift.data.classes import Names, respell
 from tweetsift.data.rows import Columns, Rows
+from tweetsift.data.settings import as_list
 from tweetsift.files.columns import Layout, names_a, plain
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import open_table, strings
@@ -80,7 +81,7 @@ def with_named_label(columns: Columns, layout: Layout) -> Columns:
     """A test file may have no labels, so only a column's name can show that it has."""
     found = [name for name in layout.names if names_a("label", name.rpartition("_")[2])]
     found = [name for name in found if names_a("label", name)] or found
-    free = [name for name in found if name not in columns.names]
+    free = as_list(layout.label) or [name for name in found if name not in columns.names]
     return columns if columns.labels or len(free) != 1 else replace(columns, labels=free)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from tweetsift.core.task import SeveralLabels
 from tweetsift.data.classes import Names, listed
 from tweetsift.data.dataset import Dataset
+from tweetsift.data.folds import classes_of_one_group
 from tweetsift.data.rows import Columns, Rows
 from tweetsift.data.scored import WRITTEN_SEPARATOR
 from tweetsift.data.sheets import NO_LABEL, Changes
@@ -75,6 +76,8 @@ def _belonging(dataset: Dataset) -> list[str]:
     if names := labels.group_names:
         folds = len(labels.fold_splits())
         lines.append(f"{len(names):,} groups in {folds} folds: {listed(names, most=10)}")
+        if lone := classes_of_one_group(labels):
+            lines.append(f"In one group only, so cross-validation never finds: {listed(lone)}")
     return lines
 
 

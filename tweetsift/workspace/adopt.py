@@ -40,24 +40,21 @@ def adopt(request: Request) -> str:
     with changing_raw_data() as raw:
         params = load_params()
         files, options = _understand(request, params.data, raw.scratch)
-        earlier = [Path(params.data.folder, name) for name in params.data.added]
-        added = earlier if earlier and _same_training_files(files, params.data) else []
-        names = _names(files, list(filter(Path.exists, earlier)) + added)
-        entries = _entries(files, added, names) | {"folder": paths.RAW.as_posix()}
-        data = validate({"data": options | entries}, Path("the options")).data
+        earlier = _added_files(params.data)
+        names = _names(files, earlier)
         raw.copy_in({name: path for path, name in names.items()})
+        data = validate({"data": options | _entries(files, names)}, Path("the options")).data
         dataset = raw.check(data, params)
+        data = data.model_copy(update=_choices(dataset))
+        added = [names[path] for path in earlier]
+        if added and _same_labels(files, data, params.data):
+            data = data.model_copy(update={"added": added})
+            dataset = raw.check(data, params)
         sections, remarks = suit_language(storage.column(dataset.texts, "text"), params)
-        sections["data"] = data.model_dump() | _choices(dataset) | sections["data"]
-        raw.commit(sections)
-    used = [name for path, name in names.items() if added or path not in earlier]
-    lines = [f"Files: {listed(used)}", describe(dataset), *remarks, *_unused(files)]
-    if left := [paths.RAW / names[path] for path in earlier if path in names and not added]:
-        lines.append(
-            "The labels added to the earlier data are not used; to keep them, run "
-            f"`tweetsift data {' '.join(f'--add {path.as_posix()}' for path in left)}`"
-        )
-    return "\n".join(lines)
+        raw.commit(sections | {"data": data.model_dump() | sections["data"]})
+    used = listed(path.name for path in data.paths)
+    remarks += _unused(files) + ([] if data.added else _set_aside(added))
+    return "\n".join([f"Files: {used}", describe(dataset), *remarks])
 
 
 def _understand(request: Request, current: Data, scratch: Path) -> tuple[Files, dict[str, Any]]:
@@ -88,6 +85,11 @@ def _current_files(data: Data) -> Files:
     )
 
 
+def _added_files(data: Data) -> list[Path]:
+    """One that is gone must not stand in the way of new data."""
+    return list(filter(Path.exists, (Path(data.folder, name) for name in data.added)))
+
+
 def _forget_guesses(data: Data, path: Path) -> dict[str, None]:
     """What was only found out about the earlier files must not be forced on a new one."""
     with suppress(TweetsiftError), open_table(path, Reading(encoding=data.encoding)) as table:
@@ -95,7 +97,13 @@ def _forget_guesses(data: Data, path: Path) -> dict[str, None]:
     return {}
 
 
-def _same_training_files(files: Files, current: Data) -> bool:
+def _same_labels(files: Files, data: Data, current: Data) -> bool:
+    """Whether these are the rows and labels that the additions were made to."""
+    columns = ("id_column", "text_column", "label_column")
+    if data.label_separator != current.label_separator or any(
+        getattr(current, name) not in (None, getattr(data, name)) for name in columns
+    ):
+        return False
     before = _current_files(current).train
     return len(before) == len(files.train) and all(
         (old.label, old.path.exists()) == (new.label, True)
@@ -116,12 +124,13 @@ def _names(files: Files, added: list[Path]) -> dict[Path, str]:
     return {path: name for name, path in named.items()}
 
 
-def _entries(files: Files, added: list[Path], names: dict[Path, str]) -> dict[str, object]:
+def _entries(files: Files, names: dict[Path, str]) -> dict[str, object]:
     return {
+        "folder": paths.RAW.as_posix(),
         "train": [source.entry(names[source.path]) for source in files.train],
         "test": _one_or_list([names[path] for path in files.test]),
         "unlabelled": [names[path] for path in files.unlabelled],
-        "added": [names[path] for path in added],
+        "added": [],
     }
 
 
@@ -157,4 +166,14 @@ def _unused(files: Files) -> list[str]:
     return [
         f"Not used: {listed(source.path.name for source in files.unused)}. "
         "To use one, name it with --train, --test or --unlabelled."
+    ]
+
+
+def _set_aside(added: list[str]) -> list[str]:
+    if not added:
+        return []
+    options = " ".join(f"--add {(paths.RAW / name).as_posix()}" for name in added)
+    return [
+        "The labels added to the earlier data are not used; "
+        f"to keep them, run `tweetsift data {options}`"
     ]

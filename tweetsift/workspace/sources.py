@@ -4,17 +4,14 @@ import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.data.classes import listed
 from tweetsift.data.settings import split_source
-from tweetsift.files.formats import files_in
+from tweetsift.files.packing import MAX_UNPACKED_BYTES, damage_named, files_in
 from tweetsift.files.tables import is_readable
-
-MAX_UNZIPPED_BYTES = 4 * 2**30
 
 _ROLE_WORDS = {
     "train": "train|training",
@@ -32,7 +29,10 @@ class Source:
 
     @property
     def words(self) -> list[str]:
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.path.stem).lower()
+        # fastText's files are named like cooking.train.
+        name = self.path.name if _role_of(self.path.suffix[1:]) else self.path.stem
+        name = Path(name).stem if is_readable(Path(name)) else name
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
         return [re.sub(r"(?<=.)(set|data)$", "", word) for word in re.findall(r"[^\W\d_]+", spaced)]
 
     @property
@@ -74,7 +74,8 @@ def expand(argument: str, scratch: Path) -> list[Source]:
         return [Source(path, label)]
     inside = [each for each in sorted(path.iterdir()) if each.name[0] not in ".~"]
     files = [Source(each, label, in_folder=True) for each in inside if each.is_file()]
-    tables = [file for file in files if is_readable(file.path) or file.roles - {"other"}]
+    tables = [file for file in files if is_readable(file.path)]
+    tables = tables or [file for file in files if file.roles - {"other"}]
     if not tables and len(files) != 1:
         names = listed(each.name for each in inside) or "no files"
         raise TweetsiftError(f"{argument} holds {names}; name the file to read")
@@ -83,21 +84,16 @@ def expand(argument: str, scratch: Path) -> list[Source]:
 
 def _unzip(path: Path, folder: Path) -> Path:
     folder.mkdir()
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
-                raise TweetsiftError(f"{path} unpacks to more than the limit of 4 GiB")
-            for name in files_in(archive):
-                # Only the last part of the name is used, so nothing lands outside the folder.
-                target = folder / PurePosixPath(name.replace("\\", "/")).name
-                if target.exists():
-                    raise TweetsiftError(
-                        f"{path} has two files named {target.name}; unzip it first"
-                    )
-                with archive.open(name) as member, target.open("wb") as file:
-                    shutil.copyfileobj(member, file)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise TweetsiftError(f"cannot unpack {path}: {error}") from None
+    with damage_named(path), zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise TweetsiftError(f"{path} unpacks to more than the limit of 4 GiB")
+        for name in files_in(archive):
+            # Only the last part of the name is used, so nothing lands outside the folder.
+            target = folder / PurePosixPath(name.replace("\\", "/")).name
+            if target.exists():
+                raise TweetsiftError(f"{path} has two files named {target.name}; unzip it first")
+            with archive.open(name) as member, target.open("wb") as file:
+                shutil.copyfileobj(member, file)
     return folder
 
 
