@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import IO
 
 from tweetsift.core.errors import TweetsiftError
@@ -15,7 +14,7 @@ from tweetsift.files.lines import FASTTEXT_LABEL, LINE_FORMATS, LineSource
 from tweetsift.files.packing import PACKED_SUFFIXES, Packed
 from tweetsift.files.packing import files_in as files_in
 from tweetsift.files.parquet import ParquetSource
-from tweetsift.files.reading import STREAM_FORMATS, TOOLS, Reading
+from tweetsift.files.reading import STREAM_FORMATS, TOOLS
 from tweetsift.files.records import Records
 from tweetsift.files.source import Context, Source
 from tweetsift.files.spreadsheets import sheet_rows
@@ -156,11 +155,3 @@ def _grid_source(rows: Callable[[], Iterable[Row]], context: Context) -> Source:
             yield label_studio.flat_entry(dict(zip(names, cells, strict=True)))
 
     return Records(entries, context)
-
-
-class Lines:
-    def __init__(self, file: IO[bytes], encoding: str, path: Path) -> None:
-        self._file, self._context = file, Context(path, Reading(encoding))
-
-    def onwards(self) -> Iterator[str]:
-        return read_lines(self._file, self._context)
