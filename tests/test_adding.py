@@ -12,7 +12,7 @@ from tweetsift.workspace.params import load_params
 SHEET = ["id", "text", "label", "suggested"]
 POOL = [
     ["1", "=cmd|smoke over the hill", "smoke"],
-    ["007", "water  in the\nstreet", "water"],
+    ["007", "water  in the_x000D_\nstreet", "water"],
     ["3", "nice lunch", ""],
 ]
 

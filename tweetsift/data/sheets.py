@@ -22,6 +22,8 @@ from tweetsift.files.tables import open_table
 NO_LABEL = "none"
 # A spreadsheet's cell holds little more than this.
 _COMPARED = 30_000
+# The second is how an xlsx file spells a control character.
+_UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffd]+|_x00[01][0-9A-F]_")
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class _Finder:
 
 def _loosely(cell: str) -> str:
     """Without spacing, control characters, or the apostrophe that keeps a cell from running."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f\ufffd]+", "", cell[:_COMPARED]).lstrip("'")
+    return _UNSEEN.sub("", cell[:_COMPARED]).lstrip("'")
 
 
 def compare_sheet(sheet: Sheet, dataset: Dataset, data: Data) -> Changes:
