@@ -12,12 +12,16 @@ def main(params: Params, name: str) -> None:
     if not params.encoder_head.enabled:
         storage.mark_idle(encoder, output)
         return
+    texts = storage.read_column(paths.cleaned("encoder"), "text")
+    if not params.encoders[name].suits(len(texts)):
+        print(f"Left {name} out: there are more labelled rows than encoders.{name}.max_rows")
+        storage.mark_idle(encoder, output)
+        return
     from tweetsift.families.encoder.export import export_encoder
     from tweetsift.families.encoder.training import mean_vectors
 
     with storage.whole_folder(encoder) as folder:
         export_encoder(name, params.encoders[name], folder)
-    texts = storage.read_column(paths.cleaned("encoder"), "text")
     storage.write_matrices(
         output, {"vector": mean_vectors(encoder, texts, TextCache.of_workspace())}
     )

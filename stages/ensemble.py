@@ -12,16 +12,15 @@ from tweetsift.workspace.stage import run_stage
 def main(params: Params) -> None:
     trained, labels = Trained.load(params.enabled_families), Labels.load(paths.LABELS)
     ensembler = Ensembler(trained, labels, params.ensemble)
-    shipped = ensembler.shipped()
     ensembler.predictions(storage.read_table(paths.TEXTS)).save(paths.PREDICTIONS)
-    storage.write_json(paths.ENSEMBLE_SUMMARY, ensembler.summary(shipped["final"].dial))
+    storage.write_json(paths.ENSEMBLE_SUMMARY, ensembler.summary())
     if shortfall := ensembler.shortfall():
         print(shortfall)
     write_manifest(
         paths.MODELS,
         labels.task,
         trained,
-        shipped,
+        ensembler.shipped,
         columns=storage.read_json(paths.COLUMNS),
         cleaning=storage.read_json(paths.CLEANING),
         max_loss=params.ensemble.max_loss,

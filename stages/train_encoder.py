@@ -4,6 +4,7 @@ import numpy as np
 
 from tweetsift.core import paths, storage
 from tweetsift.core.cache import TextCache
+from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
 from tweetsift.core.members import enlist
 from tweetsift.families.common.member import Texts
@@ -29,7 +30,10 @@ def main(params: Params) -> None:
         labels, pool, Cleaner(Steps(**dict(params.clean.encoder))), params.seed
     )
     training = HeadTraining(texts, labels, hints, params.seed)
-    for name, encoder in params.encoders.items():
+    used = {name: each for name, each in params.encoders.items() if each.suits(len(labels))}
+    if not used:
+        raise TweetsiftError(f"every encoder's max_rows is under {len(labels):,}; set one to null")
+    for name, encoder in used.items():
         vectors = storage.read_matrices(paths.VECTORS / f"{name}.parquet")["vector"]
         training.add_kernel_heads(name, vectors, params.encoder_head)
         training.add_token_heads(name, encoder.token_layers, params.token_head)

@@ -42,7 +42,7 @@ def figure(name, members, labels, **settings):
 
 def summary(members, labels, **settings):
     ensembler = Ensembler(members, labels, Ensemble(**{"metric": "accuracy"} | settings))
-    return ensembler.summary(ensembler.shipped()["final"].dial)
+    return ensembler.summary()
 
 
 def test_the_stack_is_calibrated_and_beats_its_members():
@@ -57,7 +57,7 @@ def test_the_stack_is_calibrated_and_beats_its_members():
 
 def test_a_member_is_trusted_for_the_classes_that_it_knows():
     members, labels = simulate(4000, [1 / 3] * 3, bow_a=[2, 2, 0], lstm_a=[0, 2, 2])
-    dial = Ensembler(members, labels, Ensemble(cascade=False)).shipped()["final"].dial
+    dial = Ensembler(members, labels, Ensemble(cascade=False)).shipped["final"].dial
     bow, lstm = dial.cascade(labels.task, 0).tiers[0].weights.values()
     assert bow[0] > 2 * lstm[0]
     assert lstm[2] > 2 * bow[2]
@@ -75,7 +75,7 @@ def test_the_dial_trades_the_metric_for_speed_within_its_allowed_loss():
 
 def test_a_member_that_does_not_pay_is_dropped_and_0_asks_it_all_the_same():
     members, labels = simulate(8000, bow_a=1.5, lstm_a=0, encoder_a=1.5)
-    dial = Ensembler(members, labels, Ensemble(metric="accuracy")).shipped()["final"].dial
+    dial = Ensembler(members, labels, Ensemble(metric="accuracy")).shipped["final"].dial
     assert dial.cascade(labels.task, 0.002).members == ["bow/a", "encoder/a"]
     (whole,) = dial.cascade(labels.task, 0).tiers
     assert list(whole.weights) == ["bow/a", "lstm/a", "encoder/a"]
@@ -130,7 +130,7 @@ def test_each_of_several_labels_gets_its_own_threshold():
     truth = np.random.default_rng(0).random((6000, 3)) < [0.5, 0.1, 0.02]
     labels = replace(labels_for(np.arange(6000) % 2), task=SeveralLabels(list("abc")), truth=truth)
     members = members_for(labels, bow_a=1, encoder_a=1)
-    common, _, rare = Ensembler(members, labels, Ensemble()).shipped()["final"].dial.class_weights
+    common, _, rare = Ensembler(members, labels, Ensemble()).shipped["final"].dial.class_weights
     assert rare > 2 * common
     assert figure("f1", members, labels, metric="auto") > figure("f1", members, labels) + 0.05
 

@@ -52,7 +52,7 @@ def mark_idle(*paths: Path) -> None:
             write_json(path, [])
         else:
             with whole_folder(path) as folder:
-                write_text(folder / "idle", "This family is switched off in params.yaml.\n")
+                write_text(folder / "idle", "The settings in params.yaml do not use this.\n")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,11 +1,13 @@
 """Score the ensemble on rows that had no part in anything it learned."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from tweetsift.core.arrays import Ints, Scores
 from tweetsift.core.labels import Labels
@@ -52,18 +54,14 @@ class Ensembler:
         self._rivals = [
             n for n, each in self.records.items() if contests.count(each.contest or "") > 1
         ]
-        self._splits = [self._learn(train, held) for train, held in labels.scoring_splits()]
+        # The optimiser's products are tiny, so a core does more with a fit of its own.
+        with threadpool_limits(1), ThreadPoolExecutor(pa.cpu_count()) as pool:
+            shipping = pool.submit(self._ship)
+            self._splits = list(pool.map(self._learn, *zip(*labels.scoring_splits(), strict=True)))
+            self.shipped = shipping.result()
         held = np.concatenate([split.held for split in self._splits])
         self.scored, self._order = np.sort(held), np.argsort(held)
         self.final = self._answers(self._cascades(settings.max_loss))
-
-    def shipped(self) -> dict[str, Shipped]:
-        """`final`, and for `--fast` the cheapest family, if it is a fast one."""
-        fitter = self._fitter(self.labels.training_rows)
-        dials, cheapest = {"final": self._final(fitter)}, next(iter(self.families.values()))
-        if self.records[cheapest[0]].fast:
-            dials["fast"] = self._with_reliability(fitter.stack(cheapest), fitter)
-        return dials
 
     def predictions(self, texts: pa.Table) -> Predictions:
         answers = {family: self._stack_answers(family) for family in self.families}
@@ -76,7 +74,8 @@ class Ensembler:
             self.goal.metric,
         )
 
-    def summary(self, shipped: Dial) -> dict[str, Any]:
+    def summary(self) -> dict[str, Any]:
+        shipped = self.shipped["final"].dial
         chosen = shipped.cascade(self.task, 0).members
         league = [
             {"name": name.partition("/")[2], "family": family_of(name), "chosen": name in chosen}
@@ -108,6 +107,14 @@ class Ensembler:
         if self.goal.metric != "recall" or reached >= self.settings.min_precision:
             return None
         return f"Precision on unseen rows is {reached:.3f}, below ensemble.min_precision"
+
+    def _ship(self) -> dict[str, Shipped]:
+        """`final`, and for `--fast` the cheapest family, if it is a fast one."""
+        fitter = self._fitter(self.labels.training_rows)
+        dials, cheapest = {"final": self._final(fitter)}, next(iter(self.families.values()))
+        if self.records[cheapest[0]].fast:
+            dials["fast"] = self._with_reliability(fitter.stack(cheapest), fitter)
+        return dials
 
     def _learn(self, train: Ints, held: Ints) -> _Split:
         fitter, choices = self._fitter(train), self.families | {n: [n] for n in self._rivals}

@@ -17,6 +17,10 @@ class Encoder(Section):
     token_layers: list[Count] = []
     length: Annotated[int, Field(ge=8, le=512)] = 128
     precision: Literal["int8", "float32"] = "int8"
+    max_rows: Count | None = None
+
+    def suits(self, labelled_rows: int) -> bool:
+        return self.max_rows is None or labelled_rows <= self.max_rows
 
 
 def _shipped_encoders() -> dict[str, Encoder]:
@@ -32,6 +36,7 @@ def _shipped_encoders() -> dict[str, Encoder]:
             model="sentence-transformers/all-mpnet-base-v2",
             revision="e8c3b32edf5434bc2275fc9bab85f82640a19130",
             layers=[8, 12],
+            max_rows=20_000,
         ),
     }
 
@@ -47,7 +52,7 @@ class TokenHeads(Section):
     units: Count = 256
     input_dropout: Rate = 0.2
     dropout: Rate = 0.3
-    learning_rate: Positive = 0.002
+    learning_rate: Positive = 0.003
     epochs: Count | None = None
 
 

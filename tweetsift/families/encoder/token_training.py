@@ -16,7 +16,7 @@ from tweetsift.families.encoder.token_head import TokenHead
 _BATCH_ROWS = 32
 _SAMPLE_ROWS = 1000
 # With `epochs: null`: enough epochs for this many steps, within these bounds.
-_STEPS, _EPOCHS = 700, (3, 20)
+_STEPS, _EPOCHS = 300, (3, 15)
 _BALANCE_POWER = 0.5
 
 
@@ -59,7 +59,7 @@ class TokenTraining:
         self._optimizer.build(self._weights)
         floats = [tf.TensorSpec([None] * axes) for axes in (1, 2, 2, 2, 1, 0)]
         signature = [tf.TensorSpec([None, None, tokens.width], tf.float16), *floats]
-        self._step = tf.function(self._descend, input_signature=signature, autograph=False)
+        self._step = tf.function(self._descend, autograph=False).get_concrete_function(*signature)
 
     def run(self, name: str) -> tuple[TokenHead, Scores]:
         def score(head: TokenHead, rows: Ints) -> Scores:
@@ -80,7 +80,7 @@ class TokenTraining:
         batches = list(self._batches(rows))
         for number, batch in enumerate(batches):
             done = (number + 1) / (len(batches) + 1)
-            self._step(
+            inputs = (
                 self.tokens.batch(batch),
                 mean,
                 self._dropout(len(batch), self.tokens.width, settings.input_dropout) / scale,
@@ -89,6 +89,7 @@ class TokenTraining:
                 importance[batch],
                 np.float32(settings.learning_rate * min(10 * done, (1 - done) / 0.9)),
             )
+            self._step(*map(tf.constant, inputs))
         hidden, bias, output, output_bias = (each.numpy() for each in self._weights)
         hidden /= scale[:, None]
         return TokenHead(self.layer, hidden, bias - mean @ hidden, output, output_bias)

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -58,12 +59,17 @@ class HeadTraining:
             for part in in_parts(self.texts, f"Reading {encoder}'s tokens"):
                 for layer, file in files.items():
                     file.extend(frozen.tokens(part, layer))
-            for layer, file in files.items():
-                name = f"{encoder} layer {layer}"
-                head, scores = TokenTraining(file, layer, self.labels, settings, self.seed).run(
-                    name
+            trainings = {
+                f"{encoder} layer {layer}": TokenTraining(
+                    file, layer, self.labels, settings, self.seed
                 )
-                self._add({name: head}, scores)
+                for layer, file in files.items()
+            }
+            # One head's steps are too small to keep several cores busy.
+            with ThreadPoolExecutor(len(layers)) as pool:
+                results = list(pool.map(TokenTraining.run, trainings.values(), trainings))
+        for name, (head, scores) in zip(trainings, results, strict=True):
+            self._add({name: head}, scores)
 
     def add_familiarity(self, encoder: str, last_layer: Floats) -> None:
         head = Neighbours.learn(last_layer, self.labels.repeats, self.seed)
