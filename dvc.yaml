@@ -94,8 +94,9 @@ stages:
     deps: [data/work/predictions.parquet, data/work/texts.parquet, data/work/labels.parquet,
            data/work/test.parquet, data/work/test_predictions.parquet, data/work/ingest.json,
            data/work/ensemble.json, data/work/learning_curve.json, data/work/glove_coverage.json,
-           stages/evaluate.py, tweetsift/core, tweetsift/data, tweetsift/evaluation,
-           tweetsift/families/bow, tweetsift/text]
+           data/work/cleaned,
+           stages/evaluate.py, tweetsift/core, tweetsift/data, tweetsift/evaluation, tweetsift/files,
+           tweetsift/review/doubts.py, tweetsift/text]
     outs:
       - metrics/report.html
       - metrics/details.json: {cache: false}

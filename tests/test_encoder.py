@@ -109,7 +109,7 @@ def test_the_kernel_head_learns_what_no_line_can_separate():
 def test_names_and_unlabelled_texts_each_help_with_few_labels():
     random = np.random.default_rng(0)
     centres, codes = random.normal(size=(20, 200)), np.arange(1060) % 20
-    vectors = (centres[codes] + 2.5 * random.normal(size=(1060, 200))).astype(np.float16)
+    vectors = (centres[codes] + 3 * random.normal(size=(1060, 200))).astype(np.float16)
     names = centres + 1.5 * random.normal(size=centres.shape)
     found = accuracies(vectors[:60], codes[:60], Hints(names.astype(np.float16), vectors[60:]))
     assert found["x with names"] > found["x"] + 0.1

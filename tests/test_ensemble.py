@@ -140,6 +140,19 @@ def test_a_class_of_one_row_is_no_obstacle():
     assert figure("accuracy", members_for(labels, bow_a=4, lstm_a=4), labels, metric="f1") > 0.9
 
 
+def test_a_class_that_only_one_event_has_is_neither_invented_nor_lost():
+    codes = np.append(np.arange(900) % 2, [2] * 100)
+    events = np.append(np.arange(900) // 300, [0] * 100)
+    labels = replace(labels_for(codes), groups=events, folds=events)
+    members = members_for(labels, bow_a=3)
+    members.scores["bow/a"][events == 0, 2] = -40
+    ensembler = Ensembler(members, labels, Ensemble())
+    assert ensembler.final.decisions[:900, 2].mean() < 0.05
+    new = {"bow/a": labels.task.evidence(members_for(labels, bow_a=3).scores["bow/a"])}
+    given = ensembler.shipped["final"].dial.cascade(labels.task, 0).answer_from(new).decisions
+    assert given[900:, 2].mean() > 0.8
+
+
 def test_a_minimum_precision_holds_on_unseen_rows():
     points = summary(*simulate(8000, (0.5, 0.3, 0.2), bow_a=1.5))["coverage"]
     assert all(

@@ -57,6 +57,13 @@ class Labels:
             return [(self.training_rows, self.holdout_rows)]
         return self.fold_splits()
 
+    def fairly_scored(self) -> Marks:
+        """Whether each row's classes were all known to the model that scored its fold."""
+        fair = np.ones(len(self), dtype=bool)
+        for train, held in self.fold_splits():
+            fair[held] = ~self.truth[held][:, ~self.truth[train].any(axis=0)].any(axis=1)
+        return fair
+
     def _apart_from(self, held: Marks) -> Ints:
         # Two of the user's groups can share a text, which must not teach its own copy.
         return np.flatnonzero(~np.isin(self.repeats, self.repeats[held]))

@@ -38,7 +38,7 @@ class _Split:
 class Ensembler:
     def __init__(self, trained: Trained, labels: Labels, settings: Ensemble) -> None:
         self.labels, self.settings, self.task = labels, settings, labels.task
-        self.goal = Goal.of(settings, labels)
+        self.goal, self._fair = Goal.of(settings, labels), labels.fairly_scored()
         self.records = {
             name: trained.records[name]
             for name in sorted(trained.scores, key=lambda name: trained.records[name].cost)
@@ -122,6 +122,8 @@ class Ensembler:
         return _Split(held, self._final(fitter), stacks)
 
     def _fitter(self, rows: Ints) -> Fitter:
+        # A member that never saw a class scores it lowest, and the stack must not learn from that.
+        rows = rows[self._fair[rows]] if self._fair[rows].any() else rows
         return Fitter(self._rows(rows), self.labels.truth[rows], self.records, self.goal)
 
     def _final(self, fitter: Fitter) -> Shipped:

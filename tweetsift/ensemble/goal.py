@@ -66,6 +66,8 @@ class Goal:
         return weights * self.preferences
 
     def _weight_of(self, code: int, probabilities: Floats, truth: Marks) -> float:
+        if not truth[:, code].any():
+            return 1.0
         odds = np.clip(self.task.odds(probabilities, code), 1e-30, 1e30)
         order = np.argsort(-odds, kind="stable")
         odds, called = odds[order], np.arange(1, len(odds) + 1)
@@ -84,7 +86,8 @@ class Goal:
 
     def _leaning_to_rare_classes(self, probabilities: Floats, truth: Marks) -> Floats:
         """One number is chosen for all classes, as a rare one has too few rows to tune its own."""
-        shares = (truth.sum(axis=0) + 1) / len(truth)
+        sizes = truth.sum(axis=0)
+        shares = np.maximum(sizes, sizes[sizes > 0].min()) / len(truth)
 
         def merit(power: float) -> float:
             decisions = self.task.decide(probabilities, shares**-power)

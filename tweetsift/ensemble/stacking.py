@@ -1,5 +1,7 @@
 """Learn how much to trust each member, from out-of-fold evidence."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -8,7 +10,7 @@ from tweetsift.core.task import Task
 from tweetsift.ensemble.cascade import Blend
 
 # These are added to the loss summed over rows, so they matter most when rows are few.
-# Keeps the weights finite when a member makes no mistake, and the bias when a class is absent.
+# Keeps the weights finite when a member makes no mistake.
 _SIZE_PENALTY = 0.1
 # Members count alike until the rows show otherwise.
 _UNEVEN_PENALTY = 1.0
@@ -16,7 +18,30 @@ _UNEVEN_PENALTY = 1.0
 _CLASS_PENALTY = 20.0
 
 
-def fit_blend(evidence: Scores, truth: Marks, task: Task, by_class: bool = True) -> Blend:
+def fit_blend(evidence: Scores, truth: Marks, task: Task) -> Blend:
+    """A class with no row here gets each member's usual weight, and the rarest class's bias."""
+    seen = np.flatnonzero(truth.any(axis=0))
+    if len(seen) == len(task.classes):
+        return _fit(evidence, truth, task)
+    if len(seen) < 2:
+        return Blend(dict.fromkeys(evidence, 1 / len(evidence)), [0.0] * len(task.classes))
+    narrower = replace(task, classes=[task.classes[code] for code in seen])
+    fitted = _fit(
+        {name: each[:, seen] for name, each in evidence.items()}, truth[:, seen], narrower
+    )
+
+    def widened(values: float | list[float], missing: float) -> list[float]:
+        every = np.full(len(task.classes), missing)
+        every[seen] = values
+        return list(every.tolist())
+
+    return Blend(
+        {name: widened(each, float(np.mean(each))) for name, each in fitted.weights.items()},
+        widened(fitted.bias, fitted.bias[truth[:, seen].sum(axis=0).argmin()]),
+    )
+
+
+def _fit(evidence: Scores, truth: Marks, task: Task) -> Blend:
     inputs = np.stack(list(evidence.values()), dtype=np.float32)
     # Members score on their own scales, and the penalties should treat them alike.
     centres = inputs.mean(axis=1)
@@ -24,7 +49,7 @@ def fit_blend(evidence: Scores, truth: Marks, task: Task, by_class: bool = True)
     scales = np.maximum(inputs.std(axis=(1, 2)), 1e-6)
     inputs /= scales[:, None, None]
     count, rows, classes = inputs.shape
-    by_class &= len(task.free_columns) > 1
+    by_class = len(task.free_columns) > 1
 
     # The optimiser needs far fewer steps when every unknown moves the loss about equally.
     sizes = truth.sum(axis=0) + 1.0
