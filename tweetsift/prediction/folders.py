@@ -45,9 +45,9 @@ class _Worker:
     """A file is the unit of work. It is written whole, so a retry after a crash does no harm."""
 
     def __init__(self, options: Options, source: Path, target: Path) -> None:
-        from tokenizers import set_max_threads
+        from tweetsift.pretrained.subwords import limit_threads
 
-        set_max_threads(1)
+        limit_threads(1)
         self.options, self.source, self.target = options, source, target
         self.scoring: Scoring | None = None
 

@@ -1,7 +1,7 @@
 """Build a BERT-like encoder as OpenVINO graphs, straight from its safetensors.
 
 The graphs take texts of equal token length, so they need no mask. Each runs the layers up to a
-stop. It returns the mean token vector of each chosen layer among them, side by side, and then the
+stop. It returns the pooled vector of each chosen layer among them, side by side, and then the
 token vectors at the stop, which the next graph reads. Layers above the last stop are left out.
 """
 
@@ -48,9 +48,24 @@ class Normalised:
         return ops.add(ops.multiply(self.standard, self.scale[None, None]), self.shift[None, None])
 
 
+def can_build(config: dict[str, Any]) -> bool:
+    architecture = ARCHITECTURES.get(config.get("model_type", ""))
+    return (
+        architecture is not None
+        # RoBERTa counts its positions from after the padding token.
+        and architecture.first_position in (0, (config.get("pad_token_id", 1) or 0) + 1)
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and not config.get("is_decoder")
+    )
+
+
 class GraphBuilder:
-    def __init__(self, config: dict[str, Any], weights: Arrays, length: int, int8: bool) -> None:
+    def __init__(
+        self, config: dict[str, Any], weights: Arrays, length: int, int8: bool, pooling: str
+    ) -> None:
         self.config, self.weights, self.length, self.int8 = config, weights, length, int8
+        self.pooling = pooling
         self.architecture = ARCHITECTURES[config["model_type"]]
 
     def build(self, start: int, stop: int, pooled_layers: list[int], with_tokens: bool) -> ov.Model:
@@ -65,7 +80,7 @@ class GraphBuilder:
             state = self._attend(state, f"encoder.layer.{layer}.attention.", bias)
             state = self._feed_forward(state, f"encoder.layer.{layer}.")
             if layer + 1 in pooled_layers:
-                pooled.append(ops.reduce_mean(state.value(), np.array([1])))
+                pooled.append(pool(state.value(), self.pooling))
         outputs = [ops.concat(pooled, 1)] if pooled else []
         return ov.Model(outputs + [state.standard] * with_tokens, [inputs], "encoder")
 
@@ -129,11 +144,17 @@ class GraphBuilder:
         if isinstance(source, Normalised):
             bias, weight = bias + weight @ source.shift, weight * source.scale
             source = source.standard
-        matrix = _quantised(weight) if self.int8 else ops.constant(weight)
+        matrix = quantised(weight) if self.int8 else ops.constant(weight)
         return ops.add(ops.matmul(source, matrix, False, True), bias[None, None])
 
 
-def _quantised(weight: Floats) -> Node:
+def pool(tokens: Node, pooling: str) -> Node:
+    if pooling == "first":
+        return ops.gather(tokens, np.array(0), 1)
+    return ops.reduce_mean(tokens, np.array([1]))
+
+
+def quantised(weight: Floats) -> Node:
     """OpenVINO knows this pattern, and multiplies in int8 where the processor can."""
     step = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-12) / np.float32(127)
     levels = ops.constant(np.rint(weight / step).astype(np.int8))
