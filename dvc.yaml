@@ -69,6 +69,15 @@ stages:
            tweetsift/pretrained, tweetsift/text]
     outs: [models/heads, data/work/members/encoder.parquet]
 
+  train_finetune:
+    desc: Fine-tune a transformer on each fold, if that is switched on
+    cmd: python -m stages.train_finetune
+    params: [finetune, seed]
+    deps: [data/work/cleaned/finetune.parquet, data/work/labels.parquet, data/encoders,
+           stages/train_finetune.py, tweetsift/core, tweetsift/families/common,
+           tweetsift/families/encoder, tweetsift/families/finetune, tweetsift/pretrained]
+    outs: [models/finetune, data/work/members/finetune.parquet]
+
   ensemble:
     desc: Stack and calibrate the families, and learn the cascade
     cmd: python -m stages.ensemble
