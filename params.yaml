@@ -4,13 +4,26 @@ seed: 1
 data: # `tweetsift data` fills this in
   folder: data/sample
   train: [train.csv] # FILE or LABEL=FILE
-  test: test.csv
+  test: test.csv # a file, a list or null
+  unlabelled: [] # texts that training and review may use
+  added: [] # written by `tweetsift data --add`
   text_column: null # a name or a number; null finds the obvious one
-  label_column: null
+  label_column: null # or a list of 0/1 columns
   id_column: null
   keyword_column: null
-  positive_label: null # null: 1 if it is a label, else the rarer class
+  group_column: null # keeps each event, author or thread in one fold
+  group_by_file: false
+  label_separator: null # between a text's several labels
+  positive_label: null # null: the one that the names imply, else the rarer
   encoding: utf-8
+  format: null # this and the next five: null finds it out
+  delimiter: null
+  header: null
+  sheet: null
+  question: null
+  annotator: null
+  language: en # as `tweetsift data` found it
+  switched: [] # the sections that it changed to suit the language
 
 split:
   folds: 5
@@ -20,6 +33,7 @@ clean: # in this order, for each family
   bow:
     mojibake: true # repair wrongly decoded text
     html: true # drop tags, decode entities
+    typography: true # plain letters, spaces and quotes for styled ones
     urls: token # keep | token | drop
     mentions: keep # keep | token | drop
     emoji: keep # keep | separate | drop
@@ -38,6 +52,7 @@ clean: # in this order, for each family
   lstm:
     mojibake: true
     html: true
+    typography: true
     urls: token
     mentions: token
     emoji: keep
@@ -56,6 +71,7 @@ clean: # in this order, for each family
   encoder:
     mojibake: true
     html: true
+    typography: true
     urls: token
     mentions: token
     emoji: keep
@@ -73,7 +89,7 @@ clean: # in this order, for each family
     whitespace: true
 
 vectorizer:
-  weighting: tfidf # counts | binary | tfidf
+  weighting: tfidf_by_word # counts | binary | tfidf | tfidf_by_word
   word_ngrams: [1, 2] # shortest and longest, or null
   char_ngrams: [3, 5] # within words
   min_df: 2
@@ -85,7 +101,8 @@ bow:
   classifier: logistic # logistic | ridge | linear_svm | rbf_svm | naive_bayes | boosted_trees | auto
   C: 1.0 # logistic and the SVMs
   penalty: l2 # l2 | l1
-  search_C: true # cross-validate C from a tenth to ten times its value
+  search_C: true # cross-validate C at 0.2, 1, 5 and 25 times its value
+  balance: 0.5 # 0 counts every row alike, 1 every class alike
   alpha: 1.0 # ridge and naive_bayes
   trees: 200 # this and the next two: boosted_trees
   depth: 6
@@ -125,31 +142,35 @@ encoders:
     model: intfloat/e5-small-v2 # on the hub, or a folder in data/encoders
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
     prefix: 'query: '
-    layers: [9, 12] # mean-pooled and joined; null for the last
+    layers: [9, 12] # pooled and joined for the kernel head; null for the last
+    pooling: mean # mean | first
     token_layers: [2, 6, 10] # each gets a token head
     length: 128
     precision: int8 # int8 | float32
+    max_rows: null # the encoder is left out when there are more labelled rows
   mpnet:
     model: sentence-transformers/all-mpnet-base-v2
     revision: e8c3b32edf5434bc2275fc9bab85f82640a19130
     prefix: ''
     layers: [8, 12]
+    pooling: mean
     token_layers: []
     length: 128
     precision: int8
+    max_rows: 20000
 
 encoder_head: # kernel ridge regression
-  enabled: true
+  enabled: true # switches the whole encoder family
   gamma: 1.0
   alpha: 2.5 # the penalty, for each unit of label noise
-  landmarks: null # null: a quarter of the rows, from 3000 to 8000
+  landmarks: 3000 # null: a quarter of the rows, from 3000 to 8000
 
 token_head: # a small network on each token's vector
   units: 256
   input_dropout: 0.2
   dropout: 0.3
-  learning_rate: 0.002
-  epochs: null # null: from 3 for many rows to 20 for few
+  learning_rate: 0.003
+  epochs: null # null: from 3 for many rows to 15 for few
 
 ensemble:
   metric: auto # auto | accuracy | f1 | recall; auto is accuracy for balanced classes, else f1

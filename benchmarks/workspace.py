@@ -14,6 +14,7 @@ from typing import Any
 
 from tweetsift.core import paths, storage
 from tweetsift.core.predictions import Predictions
+from tweetsift.files.reading import Reading
 from tweetsift.files.tables import open_table
 from tweetsift.workspace.init import create_workspace
 from tweetsift.workspace.params import read_yaml
@@ -97,7 +98,7 @@ class Bench:
     def unseen_texts(self) -> list[str]:
         texts = []
         for path in sorted((self.data / "crisislex").glob("*.csv")):
-            with open_table(path, "utf-8") as table:
+            with open_table(path, Reading()) as table:
                 for batch in table.batches(table.layout.choose({"text": None})):
                     texts += batch["text"]
         return texts[:20_000]

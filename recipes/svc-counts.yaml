@@ -5,4 +5,4 @@ clean:
     {mojibake: false, html: false, urls: keep, mentions: keep, punctuation: keep,
      letters_only: true, stop_words: true, keep_words: [not], stem: porter}
 vectorizer: {weighting: counts, word_ngrams: [1, 1], char_ngrams: null, min_df: 1, keyword: onehot}
-bow: {classifier: rbf_svm, C: 1.0, search_C: false}
+bow: {classifier: rbf_svm, C: 1.0, search_C: false, balance: 0}

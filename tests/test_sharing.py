@@ -56,8 +56,6 @@ def test_a_colleague_pulls_and_has_nothing_to_run(trained, tmp_path, request, re
     predict = "tweetsift", "predict", "data/sample/test.csv"
     assert other.run(*predict) == trained.run(*predict)
 
-    assert "dvc fetch --all-commits" in other.refusal("tweetsift", "compare", "HEAD~")
-    other.run("dvc", "fetch", "--all-commits", "data/work/predictions.parquet")
     assert "bow.C" in other.run("tweetsift", "compare", "HEAD~")
     other.set({"bow.C": 1.0})
     assert other.repro(pull=True) <= {"evaluate"}

@@ -83,3 +83,7 @@ def assign(parent: CommentedMap, key: str, value: Any, like: CommentedMap | None
             value = CommentedSeq(value)
             value.fa.set_flow_style()
         parent[key] = value
+        if remarks := parent.ca.items.get(key):
+            # Otherwise the comment would stay in its column, however short the new value.
+            for remark in filter(None, remarks[2:3]):
+                remark.column = 0
