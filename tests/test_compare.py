@@ -114,6 +114,7 @@ def test_a_branch_against_main_in_every_form(trained_bow):
     assert "could be noise" in trained_bow.run("tweetsift", "compare", "worse")
 
 
+@pytest.mark.slow
 def test_it_refuses_with_the_reason(trained_bow):
     def refusal(*revisions):
         return trained_bow.refusal("tweetsift", "compare", *revisions)
@@ -136,6 +137,7 @@ def test_it_refuses_with_the_reason(trained_bow):
     assert "dvc fetch --all-commits" in refusal("HEAD~3", "HEAD~3")
 
 
+@pytest.mark.slow
 def test_runs_with_different_training_data(trained_bow, tmp_path):
     test, f1 = write_rows(tmp_path / "test.csv", ROWS[::3]), []
     for rows in (ROWS[1::30], ROWS[2::3]):

@@ -77,7 +77,7 @@ def test_the_first_screen_says_what_is_classified_from_what_and_how_well():
     page = report_of(replace(decided(codes, guesses), metric="f1"))
     summary = words_of(page.partition("</header>")[0])
     assert summary.startswith("tweetsift report 70.6% macro-F1 On texts that it has not seen, ")
-    assert "gives 86% the right label" in summary
+    assert "gives the right label 86% of the time" in summary
     assert "one of 3 labels: 0, 1, 2. It learned from 355 labelled texts in tweets.csv." in summary
     assert "The weakest class is 2" in summary
     assert "almost never finds “2” (7 of 55)" in summary
