@@ -145,9 +145,9 @@ def test_runs_with_different_training_data(trained_bow, tmp_path):
         trained_bow.repro()
         trained_bow.commit()
         f1.append(tweetsift.evaluate(test, trained_bow / "models")["f1"])
-    for arguments, basis in {("HEAD~",): "the test file", ("HEAD~", "--on", test): test}.items():
-        result = compared(trained_bow, *arguments)
-        assert (result["on"], result["verdict"]["result"]) == (str(basis), "better")
+    for basis, options in {"the test file": [], "the given files": ["--on", test]}.items():
+        result = compared(trained_bow, "HEAD~", *options)
+        assert (result["on"], result["verdict"]["result"]) == (basis, "better")
         (row,) = (row for row in result["models"] if row["metric"] == "f1")
         assert [row["before"], row["after"]] == pytest.approx(f1)
     on_sample = compared(trained_bow, "HEAD~2", "--on", test)

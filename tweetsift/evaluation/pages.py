@@ -15,7 +15,6 @@ def render(template: str, **content: Any) -> str:
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals["lay_out"] = lay_out

@@ -70,7 +70,8 @@ def describe_comparison(result: dict[str, Any], markdown: bool) -> str:
 
 
 def comparison_page(result: dict[str, Any]) -> str:
-    tables = dict(zip(("Parameters", "Models", "Classes"), _tables(result, str), strict=True))
+    params, models, classes = _tables(result, str)
+    tables = {"Models": models, "Classes": classes, "Parameters": params}
     words = {"verdict": _verdict(result, str), "basis": _basis(result, str)}
     return render("comparison.html", result=result, tables=tables, **words)
 
@@ -85,7 +86,8 @@ def _verdict(result: dict[str, Any], quote: Quote) -> str:
 
 
 def _basis(result: dict[str, Any], quote: Quote) -> list[str]:
-    lines = [f"Compared on {result['rows']:,} rows of {quote(result['on'])}."]
+    source = ", ".join(map(quote, result["files"])) or result["on"]
+    lines = [f"Compared on {result['rows']:,} rows of {source}."]
     if result["rows"] < max(result["rows_of_each"]):
         sizes = "{:,} and {:,}".format(*result["rows_of_each"])
         lines.append(f"The runs scored {sizes} rows; these are in both, with the same labels.")

@@ -26,7 +26,7 @@ def compare_runs(before: Run, after: Run, files: LabelledFiles | None = None) ->
     aim = metric, str(label) if metric == "recall" and label is not None else None
     own = before.predictions, after.predictions
     if files:
-        pair, basis = _on_files(before, after, files), ", ".join(files.entries)
+        pair, basis = _on_files(before, after, files), "the given files"
     elif (tests := _on_shared_test(before, after)) and not have_same_rows(*own):
         pair, basis = tests, "the test file"
     else:
@@ -42,6 +42,7 @@ def compare_runs(before: Run, after: Run, files: LabelledFiles | None = None) ->
         if before.params.get(key) != after.params.get(key)
     }
     about = {"before": before.name, "after": after.name, "params": changed, "on": basis}
+    about["files"] = files.entries if files else []
     return about | result | {"copies_of_training_texts": copies, "note": _CAVEAT}
 
 

@@ -17,7 +17,7 @@ from tweetsift.evaluation.report.profile import profile
 from tweetsift.evaluation.report.thresholds import by_threshold, threshold_table
 from tweetsift.evaluation.report.words import Words, giveaways
 from tweetsift.evaluation.results import Results
-from tweetsift.evaluation.scoring import guessing_score, mixed_classes
+from tweetsift.evaluation.scoring import guessing_score, mixed_classes, rounded
 from tweetsift.evaluation.settings import Evaluate
 
 SAMPLE_NOTICE = (
@@ -47,7 +47,7 @@ def render_report(
     results: Results, plots: dict[str, Points], sources: Sources, settings: Evaluate
 ) -> str:
     predictions, task = results.predictions, results.task
-    labels, classes = predictions.labels, results.scored["final"].classes()
+    labels, classes = predictions.labels, rounded(results.scored["final"].classes())
     weakest = sorted(mixed_classes(labels.truth), key=lambda n: classes[task.classes[n]]["f1"])
     matrix = statistics.confusion(labels, predictions.decisions["final"])
     # With one family, `final` is that family again.
