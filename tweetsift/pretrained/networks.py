@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -65,6 +66,8 @@ def _explained(source: Source, part: str) -> Iterator[None]:
         yield
     except TweetsiftError:
         raise
+    except UnpicklingError:
+        raise source.unsafe_checkpoint() from None
     # transformers has no error class of its own.
     except Exception as error:
         raise source.refusal(f"has {part} that transformers cannot load: {gist(error)}") from None

@@ -52,6 +52,12 @@ class Source:
             "transformers' `save_pretrained`, or choose another model"
         )
 
+    def unsafe_checkpoint(self) -> TweetsiftError:
+        return self.refusal(
+            "has a pytorch_model.bin that is damaged or holds more than weights; "
+            "download or copy it again, or choose another model"
+        )
+
     def file(self, name: str) -> Path:
         path = self.fetch(self.first_of([name]))
         with path.open("rb") as file:

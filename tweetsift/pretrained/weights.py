@@ -51,9 +51,7 @@ def _read_checkpoint(source: Source, path: Path, ending: str) -> Arrays:
             if name.endswith(ending)
         }
     except Exception:
-        raise source.refusal(
-            f"has a {path.name} that is damaged or holds more than weights, so it was not loaded"
-        ) from None
+        raise source.unsafe_checkpoint() from None
 
 
 def _plain_name(name: str) -> str:
