@@ -3,15 +3,20 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import against_peers, recipes, scale
+from benchmarks import accuracy, against_peers, labelling, loop, recipes, scale, tasks
 from benchmarks.workspace import Bench
 
 PARTS = {
-    "peers": against_peers.run,
+    "accuracy": accuracy.run,
+    "speed": against_peers.speed,
+    "few-labels": against_peers.few_labels,
+    "seeds": accuracy.seeds,
+    "familiarity": accuracy.familiarity,
+    "server": loop.serve,
+    "round": loop.one_round,
+    "labelling": labelling.run,
     "recipes": recipes.run,
-    "glove-gap": recipes.glove_gap,
-    "datasets": scale.datasets,
-    "scale": scale.ten_times,
+    "growth": scale.growth,
     "streaming": scale.streaming,
 }
 
@@ -19,7 +24,8 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc_
 parser.add_argument("parts", nargs="+", choices=PARTS)
 parser.add_argument("--data", type=Path, required=True, help="the folder of real data sets")
 parser.add_argument("--work", type=Path, required=True, help="a scratch folder")
+parser.add_argument("--only", nargs="+", default=[], help=f"some of {', '.join(tasks.NAMES)}")
 arguments = parser.parse_args()
 arguments.work.mkdir(parents=True, exist_ok=True)
 for part in arguments.parts:
-    PARTS[part](Bench(arguments.data.resolve(), arguments.work.resolve()))
+    PARTS[part](Bench(arguments.data.resolve(), arguments.work.resolve(), arguments.only))

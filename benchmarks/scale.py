@@ -6,26 +6,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.workspace import Bench, Workspace, heading, show
-from tweetsift.core import paths
-from tweetsift.workspace.params import Params
 
 
-def datasets(bench: Bench) -> None:
-    names = ("sample", "disaster", "football")
-    _table({name: _measure(bench.workspace(name)) for name in names})
-
-
-def ten_times(bench: Bench) -> None:
-    train = bench.work / "train.csv"
-    _write(train, _spliced(bench, 76_130, seed=0))
-    workspace = Workspace(bench.work / "ten-times", [train])
-    # A second encoder would show no other growth, and would more than double the wait.
-    workspace.set("encoders", {"e5": Params().encoders["e5"].model_dump()})
-    _table({"disaster x 10, e5 only": _measure(workspace)})
+def growth(bench: Bench) -> None:
+    """Bag of words alone, up to the limit on rows."""
+    columns = {}
+    for count in map(int, bench.only or [20_000, 200_000, 2_000_000]):
+        _write(bench.work / "train.csv", _spliced(bench, count, seed=0))
+        workspace = Workspace(bench.work / "growth", [bench.work / "train.csv"])
+        workspace.set("lstm.enabled", False)
+        workspace.set("encoder_head.enabled", False)
+        columns[f"{count:,} rows"] = _measure(workspace)
+    _table(columns)
 
 
 def streaming(bench: Bench) -> None:
-    workspace = bench.workspace("disaster")
+    workspace = Workspace(bench.work / "streaming", bench.sources("disaster"))
     workspace.set("lstm.enabled", False)
     workspace.set("encoder_head.enabled", False)
     workspace.repro()
@@ -40,9 +36,7 @@ def streaming(bench: Bench) -> None:
 
 def _measure(workspace: Workspace) -> dict[str, str]:
     run = workspace.repro()
-    rows = workspace.read(paths.DETAILS)["rows"]
-    figures = {"labelled rows": f"{rows:,}", "`final` accuracy": str(workspace.accuracy())}
-    figures |= {name: f"{seconds:.1f}" for name, seconds in run.stage_seconds.items()}
+    figures = {name: f"{seconds:.1f}" for name, seconds in run.stage_seconds.items()}
     figures |= {"**`dvc repro`**": f"{run.seconds:.0f}", "peak MB": f"{run.peak_mb:.0f}"}
     workspace.run("git", "add", "--all")
     workspace.run("git", "-c", "user.name=bench", "-c", "user.email=", "commit", "-m", "Run")

@@ -1,6 +1,5 @@
 """Scratch workspaces, driven through the commands that users run."""
 
-import compileall
 import os
 import re
 import subprocess
@@ -21,6 +20,9 @@ from tweetsift.workspace.params import read_yaml
 from tweetsift.workspace.settings import edited_params
 from tweetsift.workspace.tools import environment
 
+# The seconds of each stage in a workspace's first run.
+FIRST_RUN = Path("seconds.json")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -31,11 +33,11 @@ class Run:
 
 
 class Workspace:
-    def __init__(self, folder: Path, sources: Iterable[object] = ()) -> None:
+    def __init__(self, folder: Path, sources: Iterable[object] = (), fresh: bool = True) -> None:
         self.folder = folder
-        storage.remove(folder)
-        create_workspace(folder)
-        compileall.compile_dir(folder, quiet=1)
+        if fresh:
+            storage.remove(folder)
+            create_workspace(folder)
         self.adopting = self.run("tweetsift", "data", *sources) if sources else None
 
     def run(self, *command: object, **variables: str) -> Run:
@@ -60,7 +62,10 @@ class Workspace:
         return Run(end - start, usage.ru_maxrss / 1024, "".join(lines), stages)
 
     def repro(self) -> Run:
-        return self.run("dvc", "repro")
+        done = self.run("dvc", "repro")
+        if not (self.folder / FIRST_RUN).exists():
+            storage.write_json(self.folder / FIRST_RUN, done.stage_seconds)
+        return done
 
     def set(self, key: str, value: object) -> None:
         file = self.folder / paths.PARAMS
@@ -85,6 +90,8 @@ class Workspace:
 class Bench:
     data: Path
     work: Path
+    # The tasks to run, if not all.
+    only: list[str]
 
     def sources(self, name: str) -> list[object]:
         folder = self.data / name

@@ -1,7 +1,6 @@
 """The speed peer: fastText with word bigrams and subwords. Runs in the peers' environment."""
 
 import argparse
-import html
 import json
 import re
 import tempfile
@@ -16,7 +15,7 @@ URL, SYMBOLS = re.compile(r"https?://\S+"), re.compile(r"\W+")
 
 
 def clean(text: str) -> str:
-    return SYMBOLS.sub(" ", URL.sub(" http ", html.unescape(text)).lower())
+    return SYMBOLS.sub(" ", URL.sub(" ", text).lower())
 
 
 def fit(rows: pd.DataFrame, dim: int) -> fasttext.FastText._FastText:

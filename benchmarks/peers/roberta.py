@@ -91,7 +91,7 @@ def main() -> None:
         peer.fit(list(train.text), train.label.to_numpy())
         result = peer.predict(list(rows.text[rows.fold == args.fold])).tolist()
     elif args.job == "time-fit":
-        result = peer.fit(list(rows.text), rows.label.to_numpy(), timed_steps=20)
+        result = peer.fit(list(rows.text), rows.label.to_numpy(), timed_steps=10)
     else:
         start = time.perf_counter()
         peer.predict(list(rows.text))
