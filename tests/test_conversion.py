@@ -17,6 +17,7 @@ from tweetsift.families.encoder.frozen import FrozenEncoder
 from tweetsift.families.encoder.settings import Encoder
 from tweetsift.pretrained import hub
 from tweetsift.pretrained.subwords import Subwords
+from tweetsift.workspace.params import load_params
 
 pytestmark = pytest.mark.slow
 
@@ -179,6 +180,7 @@ def test_a_converted_encoder_trains_and_predicts(new):
     make_tiny_model(new / FOLDER, "modernbert", initializer_range=0.2)
     new.set(QUICK | {"bow.enabled": False, "lstm.enabled": False, "split.folds": 2})
     new.run("tweetsift", "encoder", "tiny", FOLDER)
+    assert load_params(new / "params.yaml").encoders["tiny"].precision == "float32"
     new.repro()
     assert new.scores["encoder"]["roc_auc"] > 0.6
     assert len(new.run("tweetsift", "predict", "--text=fire").splitlines()) == 2

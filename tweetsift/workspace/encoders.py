@@ -28,7 +28,9 @@ def pin_model(name: str, model: str, prefix: str | None) -> tuple[str, dict[str,
     key, top = (name, name) if own_section else (f"encoders.{name}", "encoders")
     source = _look_up(model, key)
     blank = Encoder(model=source.model)
-    plan_export(source, blank)
+    if not plan_export(source, blank).built:
+        # Only the built graph keeps the outliers of a layer norm out of int8 arithmetic.
+        blank = Encoder(model=source.model, precision="float32")
 
     parent = settings if own_section else settings.setdefault(top, shipped[top])
     defaults = shipped[name] if own_section else blank.model_dump()
