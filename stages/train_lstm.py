@@ -1,4 +1,4 @@
-"""Train an LSTM on each fold. The shipped model is their average."""
+"""Cross-validate the LSTM, then train it again on every labelled row."""
 
 from tweetsift.core import paths, storage
 from tweetsift.core.labels import Labels

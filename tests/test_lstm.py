@@ -1,5 +1,6 @@
 import gzip
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -7,14 +8,16 @@ import pytest
 from helpers import CODES, ODD_TEXTS, TEXTS, labels_for
 
 from tweetsift import TweetsiftError
-from tweetsift.core.arrays import softmax
+from tweetsift.core.task import OneLabel, SeveralLabels
+from tweetsift.families.common.member import Texts
+from tweetsift.families.common.tensorflow import keras, tf
 from tweetsift.families.lstm.embeddings import coverage, glove_table
+from tweetsift.families.lstm.inputs import Inputs
 from tweetsift.families.lstm.model import LstmModel
-from tweetsift.families.lstm.network import Trainer
+from tweetsift.families.lstm.network import FusedLstm, Trainer
 from tweetsift.families.lstm.sequences import Sequencer
 from tweetsift.families.lstm.settings import Lstm, Sequences
-from tweetsift.families.lstm.training import LstmTraining
-from tweetsift.workspace.params import Params
+from tweetsift.families.lstm.training import LstmTraining, epochs_for
 
 GLOVE = "fire 1 2\n. . . 9 9\nthe 3 4\nunused 5 6\n"
 
@@ -29,16 +32,32 @@ GLOVE = "fire 1 2\n. . . 9 9\nthe 3 4\nunused 5 6\n"
 )
 def test_padding_changes_nothing_and_numpy_agrees_with_keras(settings):
     table = np.random.default_rng(0).normal(size=(9, 6)).astype(np.float32)
-    tokens = np.array([[2, 3, 4, 8], [5, 6, 0, 0], [1, 0, 0, 0]], np.int32)
-    trainer = Trainer(settings, table.shape, 3, seed=0)
+    tokens = np.array([[5, 6, 0, 0], [2, 3, 4, 8], [1, 0, 0, 0]], np.int32)
+    task = OneLabel(["a", "b", "c"])
+    trainer = Trainer(settings, table.shape, task, seed=0)
     trainer.restart(table)
     for _ in range(5):
-        trainer.step(tokens, np.arange(3))
+        trainer.step(tokens, np.eye(3, dtype=bool), np.ones(3))
     padded = np.pad(tokens, [(0, 0), (0, 30)])
-    expected = softmax(trainer.logits(tokens))
-    np.testing.assert_allclose(softmax(trainer.logits(padded)), expected, atol=1e-6)
-    model = LstmModel(None, settings, table, [trainer.weights() | {"rows": np.arange(9)}])
-    np.testing.assert_allclose(model.score(padded), expected, atol=1e-5)
+    expected = task.link(trainer.logits(tokens))
+    np.testing.assert_allclose(task.link(trainer.logits(padded)), expected, atol=1e-6)
+    networks = [trainer.weights() | {"rows": np.arange(9)}]
+    model = LstmModel(None, task, settings.pooling, table, networks)
+    np.testing.assert_allclose(task.link(model.score_sequences(padded)), expected, atol=1e-5)
+
+
+def test_the_fused_layer_has_the_outputs_and_gradients_of_keras_lstm():
+    inputs = tf.constant(np.random.default_rng(0).normal(size=(2, 5, 3)), tf.float32)
+    theirs, ours = keras.layers.LSTM(4, return_sequences=True), FusedLstm(4, True, "backward")
+    theirs.build(inputs.shape)
+    ours.build(inputs.shape)
+    ours.set_weights(theirs.get_weights())
+    with tf.GradientTape(persistent=True) as tape:
+        expected, found = theirs(inputs[:, ::-1])[:, ::-1], ours(inputs, np.array([5, 5]))
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    slopes = tape.gradient(found, ours.weights), tape.gradient(expected, theirs.weights)
+    for slope, expected_slope in zip(*slopes, strict=True):
+        np.testing.assert_allclose(slope, expected_slope, atol=1e-5)
 
 
 def test_sequences_are_cut_padded_and_never_empty():
@@ -47,27 +66,55 @@ def test_sequences_are_cut_padded_and_never_empty():
     assert Sequencer.learn(pa.array(["hé"]), "char", 9)(pa.array(["éxh"])).tolist() == [[3, 1, 2]]
 
 
-def training(codes, **lstm):
-    texts = pa.array([text.lower() for text in TEXTS] + ODD_TEXTS)
-    sequencer = Sequencer.learn(texts[: len(TEXTS)], "word", 30)
-    sequences = Sequences(tokens="word", embeddings="random", dimensions=16, vocabulary_size=900)
-    params = Params(sequences=sequences, lstm=Lstm(layers=[8], train_embeddings=True, **lstm))
-    return LstmTraining(sequencer, sequencer(texts), None, labels_for(codes), params)
+def training(labels, texts=TEXTS, **lstm):
+    sequences = Sequences(
+        tokens="word", length=30, embeddings="random", dimensions=16, vocabulary_size=900
+    )
+    inputs = Inputs.make(pa.array([text.lower() for text in texts[: len(labels)]]), sequences)
+    settings = Lstm(layers=[8], learning_rate=0.03, learning_rate_decay=1.0, **lstm)
+    return LstmTraining(inputs, labels, sequences, settings, seed=1)
 
 
-def test_it_learns_its_own_vectors_and_is_the_same_once_saved(tmp_path):
-    model, members = training(CODES, learning_rate=0.02, learning_rate_decay=1.0, epochs=4).run()
-    assert np.mean(members["lstm"][: len(CODES)].argmax(axis=1) == CODES) > 0.72
+def test_random_vectors_are_always_learned_and_it_is_the_same_once_saved(tmp_path):
+    run = training(labels_for(CODES), train_embeddings=False, epochs=3)
+    model, members = run.run()
+    assert np.mean(members["lstm"].argmax(axis=1) == CODES) > 0.72
+    assert abs(model.table).max() > 2 * abs(run.table).max()
+    assert len(run.curves) == 3
+
     model.save(tmp_path)
-    again = LstmModel.load(tmp_path).predict_proba(pa.array(ODD_TEXTS), None)
-    np.testing.assert_allclose(again, members["lstm"][len(CODES) :], atol=1e-6, equal_nan=False)
+    again = LstmModel.load(tmp_path, "lstm", model.task)
+    # These are enough for several batches.
+    texts = Texts.without_keywords(pa.array(ODD_TEXTS + TEXTS * 2))
+    some = np.append(np.arange(len(ODD_TEXTS)), np.arange(0, len(texts), 100))
+    alone = [again.scores(texts.take([row]))[0] for row in some]
+    np.testing.assert_allclose(alone, model.scores(texts)[some], atol=1e-5, equal_nan=False)
+
+
+def test_it_learns_several_labels_a_text():
+    truth = np.arange(300)[:, None] % [2, 3] == 0
+    texts = [f"{'fire' * int(a)} near {n % 7} {'flood' * int(b)}" for n, (a, b) in enumerate(truth)]
+    task = SeveralLabels(["fire", "flood"])
+    labels = replace(labels_for(CODES[:300]), task=task, truth=truth)
+    scores = training(labels, texts, epochs=8).run()[1]["lstm"]
+    assert task.right(task.decide(task.link(scores)), truth).mean() > 0.9
+
+
+def test_twenty_rows_train_with_a_class_absent_from_a_fold():
+    labels = labels_for(np.array([2, *np.arange(19) % 2]))
+    scores = training(labels).run()[1]["lstm"]
+    assert np.isfinite(scores).all()
+    assert scores[0].argmin() == 2
 
 
 def test_it_stops_early_when_it_only_memorises():
-    noise = np.random.default_rng(0).permutation(CODES)
-    run = training(noise, learning_rate=0.03, learning_rate_decay=1.0, epochs=30)
-    run.fit(np.arange(len(noise)))
+    run = training(labels_for(np.random.default_rng(0).permutation(CODES)), epochs=30)
+    run.fit(np.arange(len(CODES)))
     assert len(run.curves[0]) < 10
+
+
+def test_more_rows_get_fewer_epochs():
+    assert [epochs_for(rows) for rows in (20, 8000, 1_000_000)] == [5, 4, 2]
 
 
 @pytest.mark.parametrize("name", ["g.txt", "g.txt.gz", "g.zip"])

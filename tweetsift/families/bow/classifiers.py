@@ -1,10 +1,12 @@
 """Fit the classifiers that `bow` can name."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, LinearSVC
@@ -50,7 +52,9 @@ def _linear(estimator: Any, lesson: Lesson) -> Scorer:
         if (constant := _constant_score(target)) is not None:
             bias[column] = constant
             continue
-        estimator.fit(features, target, lesson.row_weights)
+        # A fit that ran out of steps is cross-validated like any other, and no setting adds steps.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            estimator.fit(features, target, lesson.row_weights)
         weights[:, column], bias[column] = estimator.coef_, np.ravel(estimator.intercept_)[0]
     return Scorer.linear(weights, bias)
 

@@ -54,7 +54,8 @@ class Runs:
 
     def room(self) -> Ints:
         """How many symbols there are from each one to the end of its run."""
-        return self.offsets[1:].repeat(self.lengths) - np.arange(len(self.symbols), dtype=np.int32)
+        places = np.arange(len(self.symbols), dtype=np.int32)
+        return np.asarray(self.offsets[1:].repeat(self.lengths) - places)
 
     def ngrams(self, shortest: int, longest: int, whole_if_short: bool) -> Ints:
         """Keys, with a row for each length and a column for each place to start."""

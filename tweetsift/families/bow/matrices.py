@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -90,7 +90,7 @@ def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr
     """How often each row is paired with each column. SciPy's own way is far slower for one text."""
     # A cell's number holds its row and then its column. Narrow numbers sort twice as fast.
     bits = shape[1].bit_length()
-    kind = np.uint32 if shape[0] << bits < 2**32 else np.uint64
+    kind: Any = np.uint32 if shape[0] << bits < 2**32 else np.uint64
     cells = rows.astype(kind) << bits | columns.astype(kind)
     cells.sort()
     changes = np.ones(len(cells) + 1, bool)

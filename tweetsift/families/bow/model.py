@@ -16,7 +16,7 @@ from tweetsift.families.bow.scorers import Scorer
 from tweetsift.families.common.member import Texts
 
 FOLDER = "bow"
-_COST_OF_COUNTING = 2.0
+_COST_OF_COUNTING = 0.3
 
 
 @dataclass(frozen=True)

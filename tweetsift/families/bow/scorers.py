@@ -35,8 +35,8 @@ class Scorer:
 
     @property
     def cost(self) -> float:
-        """A kernel visits every stored entry. Trees take about as long as counting ten times."""
-        return {"linear": 0.0, "trees": 20.0, "kernel": len(self.arrays.get("data", [])) / 1e4}[
+        """A kernel visits every stored entry. A linear model adds little to the counting."""
+        return {"linear": 0.0, "trees": 5.0, "kernel": len(self.arrays.get("data", [])) / 4e4}[
             self.kind
         ]
 

@@ -37,11 +37,11 @@ class Sequencer:
 
     @property
     def token_count(self) -> int:
-        return FIRST_TOKEN + len(self._subwords or self.vocabulary)
+        return FIRST_TOKEN + len(self.vocabulary if self._subwords is None else self._subwords)
 
     def __call__(self, texts: pa.Array) -> Ints:
         """Padded at the end. An empty text is one unknown token, since an LSTM needs a step."""
-        if self._subwords:
+        if self._subwords is not None:
             encoded = self._subwords.encode(texts.to_pylist(), start_and_end=False)
             lists = pa.array(encoded, pa.list_(pa.int32()))
             tokens = Tokens(self.vocabulary, lists.values.to_numpy(), lists.offsets.to_numpy())

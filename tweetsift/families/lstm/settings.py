@@ -39,8 +39,10 @@ class Lstm(Section):
     optimizer: Literal["adam", "adamw", "rmsprop", "sgd"] = "adam"
     learning_rate: Positive = 0.006
     learning_rate_decay: Annotated[float, Field(gt=0, le=1)] = 0.6
+    cool_down: bool = True
+    balance: Annotated[float, Field(ge=0, le=1)] = 0.5
     batch_size: Count = 64
-    epochs: Count = 5
+    epochs: Count | None = None
     early_stopping: Literal["loss", "accuracy", "none"] = "loss"
     patience: Count = 2
     tolerance: Rate = 0.08

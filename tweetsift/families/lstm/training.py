@@ -1,10 +1,8 @@
 """Cross-validate the LSTM, with early stopping inside each training fold."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from tweetsift.core.arrays import Arrays, Ints, Scores
+from tweetsift.core.arrays import Arrays, Floats, Ints, Scores
 from tweetsift.core.dealing import deal
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
@@ -19,6 +17,12 @@ from tweetsift.families.lstm.settings import Lstm, Sequences
 Curve = list[dict[str, float]]
 
 _VALIDATION_BATCH = 256
+_ROWS_TO_SEE, _FEWEST_EPOCHS, _MOST_EPOCHS = 32_000, 2, 5
+
+
+def epochs_for(rows: int) -> int:
+    """Many rows give enough steps in fewer passes."""
+    return min(max(round(_ROWS_TO_SEE / rows), _FEWEST_EPOCHS), _MOST_EPOCHS)
 
 
 class LstmTraining:
@@ -36,6 +40,7 @@ class LstmTraining:
             # Random vectors mean nothing until they are learned.
             settings = settings.model_copy(update={"train_embeddings": True})
         self.settings, self.seed = settings, seed
+        self.epochs = settings.epochs or epochs_for(len(labels))
         self.lengths = lengths_of(sequences)
         self.random = np.random.default_rng(seed)
         self.curves: list[Curve] = []
@@ -54,7 +59,9 @@ class LstmTraining:
         def score(model: LstmModel, rows: Ints) -> Scores:
             return dict.fromkeys(model.records(), model.score_sequences(self.sequences[rows]))
 
-        return cross_validate(self.fit, score, self.labels, self._average)
+        model, scores = cross_validate(self.fit, score, self.labels)
+        del self.curves[len(self.labels.fold_splits()) :]
+        return model, scores
 
     def fit(self, rows: Ints) -> LstmModel:
         train, validation = self._set_aside(rows)
@@ -68,16 +75,6 @@ class LstmTraining:
         else:
             table, weights["rows"] = self.table, kept[row_of_token].astype(np.int32)
         return LstmModel(self.sequencer, self.labels.task, self.settings.pooling, table, [weights])
-
-    def _average(self, models: list[LstmModel]) -> LstmModel:
-        networks = [model.networks[0] for model in models]
-        if not self.settings.train_embeddings:
-            return replace(models[0], networks=networks)
-        shifted = [
-            network | {"rows": network["rows"] + number * self.table_rows}
-            for number, network in enumerate(networks)
-        ]
-        return replace(models[0], table=np.concatenate([m.table for m in models]), networks=shifted)
 
     def _set_aside(self, rows: Ints) -> tuple[Ints, Ints]:
         if self.settings.early_stopping == "none":
@@ -101,17 +98,16 @@ class LstmTraining:
         self.curves.append(curve)
         best: Arrays = {}
         best_score, best_epoch = -np.inf, 0
-        for epoch in tracked(range(settings.epochs), f"LSTM {len(self.curves)}", "epochs"):
-            if epoch + 1 == settings.epochs:
+        for epoch in tracked(range(self.epochs), f"LSTM {len(self.curves)}", "epochs"):
+            rate = last_rate = settings.learning_rate * settings.learning_rate_decay**epoch
+            if epoch + 1 == self.epochs:
                 # Nothing is left to decide, so the validation rows can be learned from too.
                 train, validation = np.append(train, validation), validation[:0]
-            self.trainer.set_learning_rate(
-                settings.learning_rate * settings.learning_rate_decay**epoch
-            )
-            curve.append(self._pass(tokens, train, learn=True))
+                last_rate = 0 if settings.cool_down else rate
+            curve.append(self._figures(self._learn(tokens, train, rate, last_rate), train))
             if not len(validation):
                 continue
-            checked = self._pass(tokens, validation, learn=False)
+            checked = self._figures(self._check(tokens, validation), validation)
             curve[-1] |= {f"validation_{name}": value for name, value in checked.items()}
             score = -checked["loss"] if settings.early_stopping == "loss" else checked["accuracy"]
             if score > best_score:
@@ -122,18 +118,39 @@ class LstmTraining:
                 return best
         return self.trainer.weights()
 
-    def _pass(self, tokens: Ints, rows: Ints, learn: bool) -> dict[str, float]:
+    def _learn(self, tokens: Ints, rows: Ints, rate: float, last_rate: float) -> Floats:
+        """One epoch. Gives each row's scores from just before it was learned."""
+        truth = self.labels.truth[rows]
+        weights = self.labels.task.balance(truth, self.settings.balance)
+        batches = self._batches(tokens, rows, self.settings.batch_size)
+        rates = np.linspace(rate, last_rate, len(batches), endpoint=False)
+        scores = np.empty(truth.shape)
+        for (batch, inputs), now in zip(batches, rates, strict=True):
+            self.trainer.set_learning_rate(now)
+            scores[batch] = self.trainer.step(inputs, truth[batch], weights[batch])
+        return scores
+
+    def _check(self, tokens: Ints, rows: Ints) -> Floats:
+        scores = np.empty((len(rows), len(self.labels.task.classes)))
+        for batch, inputs in self._batches(tokens, rows, _VALIDATION_BATCH):
+            scores[batch] = self.trainer.logits(inputs)
+        return scores
+
+    def _batches(self, tokens: Ints, rows: Ints, size: int) -> list[tuple[Ints, Ints]]:
+        """Places in `rows`, and their tokens."""
         # Batches of like length waste few steps on padding; the noise varies their members.
-        order = rows[np.argsort(self.lengths[rows] + 4 * self.random.random(len(rows)))]
-        size = self.settings.batch_size if learn else _VALIDATION_BATCH
-        task, loss, correct = self.labels.task, 0.0, 0.0
-        for start in self.random.permutation(range(0, len(order), size)):
-            batch = order[start : start + size]
-            inputs, truth = tokens[batch, : self.lengths[batch].max()], self.labels.truth[batch]
-            logits = self.trainer.step(inputs, truth) if learn else self.trainer.logits(inputs)
-            if not np.isfinite(logits).all():
-                raise TweetsiftError("the LSTM's scores overflowed; lower lstm.learning_rate")
-            probabilities = task.link(logits)
-            loss += task.losses(probabilities, truth).sum()
-            correct += task.right(task.decide(probabilities), truth).sum()
-        return {"loss": float(loss / len(rows)), "accuracy": float(correct / len(rows))}
+        lengths = self.lengths[rows]
+        order = np.argsort(lengths + 4 * self.random.random(len(rows)))
+        starts = self.random.permutation(range(0, len(order), size))
+        batches = [order[start : start + size] for start in starts]
+        return [(batch, tokens[rows[batch], : lengths[batch].max()]) for batch in batches]
+
+    def _figures(self, scores: Floats, rows: Ints) -> dict[str, float]:
+        if not np.isfinite(scores).all():
+            raise TweetsiftError("the LSTM's scores overflowed; lower lstm.learning_rate")
+        task, truth = self.labels.task, self.labels.truth[rows]
+        probabilities = task.link(scores)
+        return {
+            "loss": float(task.losses(probabilities, truth).mean()),
+            "accuracy": float(task.right(task.decide(probabilities), truth).mean()),
+        }
