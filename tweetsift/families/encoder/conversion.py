@@ -21,7 +21,7 @@ _PROBE = "Forest fire near La Ronge, and the road north is closed until Friday. 
 _TOLERANCE = 0.01
 
 
-class _Layers(torch.nn.Module):
+class _Layers(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, network: Any, layers: list[int]) -> None:
         super().__init__()
         self.network, self.layers = network, layers
