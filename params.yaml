@@ -87,6 +87,25 @@ clean: # in this order, for each family
     lemmatize: false
     stem: none
     whitespace: true
+  finetune:
+    mojibake: true
+    html: true
+    typography: true
+    urls: token
+    mentions: token
+    emoji: keep
+    contractions: false
+    lowercase: false
+    numbers: keep
+    punctuation: keep
+    letters_only: false
+    tokenize: false
+    spelling: false
+    stop_words: false
+    keep_words: []
+    lemmatize: false
+    stem: none
+    whitespace: true
 
 vectorizer:
   weighting: tfidf_by_word # counts | binary | tfidf | tfidf_by_word
@@ -171,6 +190,25 @@ token_head: # a small network on each token's vector
   dropout: 0.3
   learning_rate: 0.003
   epochs: null # null: from 3 for many rows to 15 for few
+
+finetune:
+  enabled: false # needs the finetune extra
+  model: intfloat/e5-small-v2
+  revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
+  prefix: 'query: '
+  pooling: mean # mean | first
+  length: 128
+  depth: null # keep only this many layers
+  frozen_layers: null # null trains all; 0 freezes the embeddings; N also the lowest N layers
+  learning_rate: 0.0001
+  batch_size: 32
+  epochs: null # null: from 2 for many rows to 12 for few
+  balance: 0.5 # 0 counts every row alike, 1 every class alike
+  patience: 2
+  validation_share: 0.05 # of each training fold; 0 never stops early
+  ship: average # average (the folds' weights) | refit
+  precision: int8 # int8 | float32
+  device: auto # auto | cpu
 
 ensemble:
   metric: auto # auto | accuracy | f1 | recall; auto is accuracy for balanced classes, else f1
