@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install repro test test-slow lint
+.PHONY: install repro test test-slow test-finetune lint
 
 install: .venv/installed
 
@@ -14,6 +14,9 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	"$(BIN)/pytest" -m slow
+
+test-finetune: .venv-finetune/installed
+	.venv-finetune/bin/pytest tests/test_finetune.py tests/test_conversion.py
 
 lint: .venv/installed-dev
 	"$(BIN)/ruff" check
@@ -31,3 +34,11 @@ lint: .venv/installed-dev
 .venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/pip
 	.venv/bin/pip install --constraint constraints.txt --editable ".[dev]"
 	touch .venv/installed $@
+
+# transformers needs an older tokenizers, so the finetune extra is tested in its own environment.
+.venv-finetune/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	grep -v '^tokenizers==' constraints.txt > $(@D)/constraints.txt
+	$(@D)/bin/pip install --constraint $(@D)/constraints.txt --editable ".[finetune]" \
+		torch==2.13.0 transformers==5.27.1 pytest hypothesis
+	touch $@

@@ -4,8 +4,13 @@ import ast
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-# These only check the pin and the settings, and every stage imports them.
-RUNNER = {"tweetsift/workspace/stage.py", "tweetsift/workspace/params.py"}
+# These only check the pin and the settings, and cannot change a result.
+RUNNER = {
+    "tweetsift/workspace/stage.py",
+    "tweetsift/workspace/params.py",
+    "tweetsift/families/common/family.py",
+    "tweetsift/text/settings.py",
+}
 
 
 def direct_imports(path):

@@ -12,7 +12,6 @@ from tweetsift.files.decoding import TextFile, read_lines
 from tweetsift.files.grid import Grid, Row
 from tweetsift.files.lines import FASTTEXT_LABEL, LINE_FORMATS, LineSource
 from tweetsift.files.packing import PACKED_SUFFIXES, Packed
-from tweetsift.files.packing import files_in as files_in
 from tweetsift.files.parquet import ParquetSource
 from tweetsift.files.reading import STREAM_FORMATS, TOOLS
 from tweetsift.files.records import Records

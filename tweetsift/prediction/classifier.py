@@ -14,10 +14,10 @@ from tweetsift.core import paths
 from tweetsift.core.arrays import Floats, Ints, Marks
 from tweetsift.core.cache import TextCache
 from tweetsift.core.errors import TweetsiftError
+from tweetsift.core.forks import no_fork
 from tweetsift.ensemble.cascade import Answers
 from tweetsift.ensemble.manifest import Manifest
 from tweetsift.families.common.member import Texts
-from tweetsift.families.encoder.forks import no_fork
 from tweetsift.files.tables import BATCH_ROWS, MAX_TEXT, strings
 from tweetsift.prediction.explain import Explanation, explain
 from tweetsift.prediction.familiarity import Familiarity

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tweetsift.core.arrays import Floats, Ints
-from tweetsift.families.encoder.forks import BEFORE_FORK, no_fork
+from tweetsift.core.forks import BEFORE_FORK, no_fork
 
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
