@@ -28,10 +28,10 @@ from tweetsift.ensemble.crossfit import Ensembler
 from tweetsift.ensemble.fitting import Fitter
 from tweetsift.ensemble.goal import Goal
 from tweetsift.families.encoder.export import export_encoder
+from tweetsift.families.encoder.frozen import mean_vectors
 from tweetsift.families.encoder.hints import HintTexts
 from tweetsift.families.encoder.kernel_head import KernelHead
 from tweetsift.families.encoder.kernel_training import Hints, train_kernel_heads
-from tweetsift.families.encoder.training import mean_vectors
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import open_table
 from tweetsift.review.choosing import choose_next

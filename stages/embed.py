@@ -18,7 +18,7 @@ def main(params: Params, name: str) -> None:
         storage.mark_idle(encoder, output)
         return
     from tweetsift.families.encoder.export import export_encoder
-    from tweetsift.families.encoder.training import mean_vectors
+    from tweetsift.families.encoder.frozen import mean_vectors
 
     with storage.whole_folder(encoder) as folder:
         export_encoder(name, params.encoders[name], folder)

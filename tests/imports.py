@@ -26,6 +26,10 @@ def direct_imports(path):
 
 def modules_of_stage(stage):
     found, waiting = set(), {f"stages/{stage}.py"}
+    if stage == "submit":
+        # A saved model names the families that it loads.
+        models = ROOT.glob("tweetsift/families/*/model.py")
+        waiting |= {path.relative_to(ROOT).as_posix() for path in models}
     while waiting:
         found |= waiting
         waiting = {each for path in waiting for each in direct_imports(path)} - found - RUNNER

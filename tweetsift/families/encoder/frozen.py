@@ -9,6 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from tweetsift.core import storage
@@ -136,3 +137,9 @@ def in_parts(texts: Texts, what: str) -> Iterator[Texts]:
             part = texts.text.slice(start, _TEXTS_AT_ONCE)
             yield Texts.without_keywords(part, texts.cache)
             progress.update(len(part))
+
+
+def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache | None) -> Floats:
+    encoder = FrozenEncoder.shared(folder)
+    parts = in_parts(Texts.without_keywords(texts, cache), f"Encoding with {folder.name}")
+    return np.concatenate([encoder.means(part) for part in parts])

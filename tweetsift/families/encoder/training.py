@@ -1,4 +1,4 @@
-"""Run the training texts through an encoder, and cross-validate its heads."""
+"""Cross-validate every head of the encoders."""
 
 import tempfile
 from collections.abc import Mapping
@@ -6,27 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from tweetsift.core import paths
 from tweetsift.core.arrays import Floats, Scores
-from tweetsift.core.cache import TextCache
 from tweetsift.core.labels import Labels
 from tweetsift.families.common.member import Texts
-from tweetsift.families.encoder.frozen import FrozenEncoder, in_parts
+from tweetsift.families.encoder.frozen import FrozenEncoder, in_parts, mean_vectors
 from tweetsift.families.encoder.hints import HintTexts
 from tweetsift.families.encoder.kernel_training import Hints, train_kernel_heads
 from tweetsift.families.encoder.layout import ENCODERS
 from tweetsift.families.encoder.model import EncoderModel, Head
 from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.settings import EncoderHead, TokenHeads
-
-
-def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache | None) -> Floats:
-    encoder = FrozenEncoder.shared(folder)
-    parts = in_parts(Texts.without_keywords(texts, cache), f"Encoding with {folder.name}")
-    return np.concatenate([encoder.means(part) for part in parts])
 
 
 class HeadTraining:
