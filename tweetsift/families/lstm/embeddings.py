@@ -14,14 +14,17 @@ from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.progress import tracked
 from tweetsift.families.lstm.sequences import FIRST_TOKEN, UNKNOWN
 from tweetsift.families.lstm.settings import Sequences
-from tweetsift.pretrained import hub
+from tweetsift.pretrained.source import Source
+from tweetsift.pretrained.weights import read_weights
 
 
-def hub_table(folder: Path, dimensions: int) -> Floats:
+def hub_table(source: Source, dimensions: int) -> Floats:
     """A transformer's input vectors, cut to their main directions to make the LSTM cheaper."""
-    found = hub.read_weights(folder, "word_embeddings.weight")
+    found = read_weights(source, "word_embeddings.weight")
     if len(found) != 1:
-        raise TweetsiftError(f"sequences.model: {folder} has no BERT-like table of token vectors")
+        raise TweetsiftError(
+            f"sequences.model: {source.model} has no BERT-like table of token vectors"
+        )
     (table,) = found.values()
     table = table - table.mean(axis=0)
     directions = np.linalg.eigh(table.T @ table)[1][:, ::-1][:, :dimensions]

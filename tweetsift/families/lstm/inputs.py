@@ -26,7 +26,7 @@ class Inputs:
         table = None
         if settings.tokens == "subword":
             source = hub.locate(settings.model, settings.revision, "sequences")
-            sequencer = Sequencer.pretrained(source / "tokenizer.json", settings.length)
+            sequencer = Sequencer.pretrained(source.file("tokenizer.json"), settings.length)
             if settings.embeddings == "hub":
                 table = embeddings.hub_table(source, settings.dimensions)
         else:
