@@ -149,8 +149,10 @@ lstm:
   optimizer: adam # adam | adamw | rmsprop | sgd
   learning_rate: 0.006
   learning_rate_decay: 0.6 # multiplies it after each epoch
+  cool_down: true # lower the rate to zero during the last epoch
+  balance: 0.5 # as in bow
   batch_size: 64
-  epochs: 5
+  epochs: null # null: from 2 for many rows to 5 for few
   early_stopping: loss # loss | accuracy | none
   patience: 2
   tolerance: 0.08 # a smaller worsening is taken for noise

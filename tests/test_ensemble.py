@@ -155,11 +155,10 @@ def test_a_class_that_only_one_event_has_is_neither_invented_nor_lost():
 
 def test_a_minimum_precision_holds_on_unseen_rows():
     points = summary(*simulate(8000, (0.5, 0.3, 0.2), bow_a=1.5))["coverage"]
-    assert all(
-        point["precision"] >= point["min_precision"] - 0.01
-        for point in points
-        if point["coverage"] > 0.05
-    )
+    for point in points:
+        wanted, rows = point["min_precision"], 8000 * point["coverage"]
+        # The highest precisions rest on a few hundred rows, and a threshold on fewer still.
+        assert point["precision"] > wanted - (0.005 if rows > 2000 else 0.015)
     coverage = {point["min_precision"]: point["coverage"] for point in points}
     assert coverage[0.5] > 0.99
     assert 0.1 < coverage[0.95] < coverage[0.9] < 0.7

@@ -53,7 +53,7 @@ def test_the_outputs_have_the_promised_shape(finished):
         ({"vectorizer.min_df": 3}, {"featurize", "train_bow"}),
         ({"clean.bow.stem": "porter"}, {"clean", "featurize", "train_bow"}),
         ({"lstm.dropout": 0.1}, {"train_lstm"}),
-        ({"seed": 2}, {"ingest", "train_bow", "train_lstm", "train_encoder"}),
+        ({"seed": 2}, {"ingest", "train_bow", "train_lstm", "train_encoder", "train_finetune"}),
     ],
     ids=lambda value: "-".join(sorted(value)),
 )
@@ -121,7 +121,8 @@ def test_several_labels_a_text_go_through_every_family(trained):
 
     rows = [["text", "label"], *([row["text"], ";".join(labels(row))] for row in SAMPLE)]
     source = write_csv(trained / "several.csv", rows)
-    trained.run("tweetsift", "data", source, "--label-separator", ";", "--test", source)
+    test = write_csv(trained / "later.csv", rows[:201])
+    trained.run("tweetsift", "data", source, "--label-separator", ";", "--test", test)
     trained.set({"ensemble.cascade": True})
     trained.repro()
     assert list(trained.scores) == ["bow", "lstm", "encoder", "final", "test"]

@@ -160,7 +160,11 @@ def test_a_closed_pipe_ends_quietly(elsewhere):
 
 def test_any_missing_cut_or_altered_part_is_named(elsewhere):
     folder = elsewhere / "models"
-    for path in [path for path in folder.rglob("*") if path.is_file()]:
+    parts = [
+        folder / name for name in ["model.json", *elsewhere.json("models/model.json")["files"]]
+    ]
+    assert {path.parent.name for path in parts} == {"models", "bow", "lstm", "heads", "tiny"}
+    for path in parts:
         original = path.read_bytes()
         for damaged in (None, original[: len(original) // 2], original[::-1]):
             path.unlink() if damaged is None else path.write_bytes(damaged)

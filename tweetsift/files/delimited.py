@@ -3,7 +3,7 @@
 import csv
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile, islice
+from itertools import dropwhile, islice
 from typing import TYPE_CHECKING
 
 from tweetsift.files.columns import Cells, names_a
@@ -86,7 +86,7 @@ def stream_rows(lines: Iterable[str], context: Context) -> Iterator[Row]:
     again: deque[tuple[int, str]] = deque()
     used: list[tuple[int, str]] = []
 
-    def continuation() -> Iterator[str]:
+    def feed() -> Iterator[str]:
         while len(used) < _MAX_STREAMED_ROW_LINES and (more := take()):
             used.append(more)
             yield more[1]
@@ -96,17 +96,20 @@ def stream_rows(lines: Iterable[str], context: Context) -> Iterator[Row]:
 
     delimiter, known = context.reading.delimiter, context.reading.delimiter is not None
     while first := take():
-        used[:] = [first]
         start, line = first
         if not known and line.strip():
             delimiter, known = find_delimiter([line], may_be_prose=False), True
-        if delimiter == "\t":
+        if delimiter == "\t" or not known:
             yield start, _tabbed(line)
             continue
+        again.appendleft(first)
+        used.clear()
         try:
-            yield start, next(_reader(chain([line], continuation()), delimiter))
+            for cells in _reader(feed(), delimiter):
+                yield used[0][0], cells
+                used.clear()
         except csv.Error:
-            context.bad_row(start, _UNCLOSED)
+            context.bad_row(used[0][0], _UNCLOSED)
             again.extendleft(reversed(used[1:]))
 
 

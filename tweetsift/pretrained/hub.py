@@ -12,7 +12,6 @@ from pathlib import Path
 from tweetsift.core import paths
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.pretrained.source import VOCABULARIES, WEIGHTS, Source
-from tweetsift.pretrained.weights import read_weights as read_weights
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 

@@ -68,8 +68,6 @@ class Source:
                 )
         return path
 
-    __truediv__ = file
-
     def first_of(self, names: list[str]) -> str:
         for name in names:
             if name in self.names:

@@ -14,7 +14,7 @@ from tweetsift.core.task import Task
 
 # The length of text that costs are worked out for.
 TYPICAL_TOKENS = 25
-COST_OF_TOKENIZING = 8.0
+COST_OF_TOKENIZING = 0.7
 
 
 @dataclass(frozen=True)

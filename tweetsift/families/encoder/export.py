@@ -70,6 +70,10 @@ def _save(graph: ov.Model, path: Path) -> None:
     # OpenVINO numbers its nodes across the process, which would make equal graphs differ.
     for number, node in enumerate(graph.get_ordered_ops()):
         node.set_friendly_name(str(number))
+        for output in node.outputs():
+            output.get_tensor().set_names(set())
+    for number, port in enumerate([*graph.inputs, *graph.outputs]):
+        port.get_tensor().set_names({f"port{number}"})
     try:
         ov.save_model(graph, path, compress_to_fp16=False)
     except RuntimeError as error:
