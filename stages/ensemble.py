@@ -5,12 +5,13 @@ from tweetsift.core.labels import Labels
 from tweetsift.core.members import Trained
 from tweetsift.ensemble.crossfit import Ensembler
 from tweetsift.ensemble.manifest import write_manifest
+from tweetsift.families.common.family import families
 from tweetsift.workspace.params import Params
 from tweetsift.workspace.stage import run_stage
 
 
 def main(params: Params) -> None:
-    trained, labels = Trained.load(params.enabled_families), Labels.load(paths.LABELS)
+    trained, labels = Trained.load(families()), Labels.load(paths.LABELS)
     ensembler = Ensembler(trained, labels, params.ensemble)
     ensembler.predictions(storage.read_table(paths.TEXTS)).save(paths.PREDICTIONS)
     storage.write_json(paths.ENSEMBLE_SUMMARY, ensembler.summary())

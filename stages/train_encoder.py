@@ -33,12 +33,13 @@ def main(params: Params) -> None:
     used = {name: each for name, each in params.encoders.items() if each.suits(len(labels))}
     if not used:
         raise TweetsiftError(f"every encoder's max_rows is under {len(labels):,}; set one to null")
-    for name, encoder in used.items():
+    last_layers = {}
+    for name, encoder in sorted(used.items()):
         vectors = storage.read_matrices(paths.VECTORS / f"{name}.parquet")["vector"]
         training.add_kernel_heads(name, vectors, params.encoder_head)
         training.add_token_heads(name, encoder.token_layers, params.token_head)
-    # The last encoder in params.yaml judges familiarity.
-    training.add_familiarity(name, np.hsplit(vectors, len(set(encoder.layers or [0])))[-1])
+        last_layers[name] = np.hsplit(vectors, len(set(encoder.layers or [0])))[-1]
+    training.add_familiarity(*max(last_layers.items(), key=lambda each: each[1].shape[1]))
     for model in training.models:
         model.save(paths.MODELS)
     enlist("encoder", {model.name: model.record() for model in training.models}, training.scores)

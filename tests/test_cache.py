@@ -27,12 +27,15 @@ def test_results_are_kept_by_maker_and_text(tmp_path):
     assert cache.get("two", ["a"]) == [None]
 
 
-def test_the_oldest_results_make_room(tmp_path):
-    cache = TextCache(tmp_path, max_bytes=2**20)
-    for batch in range(30):
-        cache.put("maker", {f"{batch} {n}": bytes(2000) for n in range(100)})
-    assert cache.get("maker", ["0 0", "29 99"]) == [None, bytes(2000)]
-    assert (tmp_path / "texts.sqlite").stat().st_size < 1.5 * 2**20
+def test_data_that_outgrows_the_cache_still_finds_much_of_itself(tmp_path):
+    cache, found = TextCache(tmp_path, max_bytes=2**20), 0
+    for batch in [*range(30)] * 2:
+        texts = [f"{batch} {n}" for n in range(20)]
+        missing = [t for t, result in zip(texts, cache.get("m", texts), strict=True) if not result]
+        found += len(texts) - len(missing)
+        cache.put("m", dict.fromkeys(missing, bytes(2000)))
+    assert 100 < found < 600
+    assert (tmp_path / "texts.sqlite").stat().st_size < 1.2 * 2**20
 
 
 def test_a_kill_in_a_write_loses_only_that_write(tmp_path):

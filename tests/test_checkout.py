@@ -66,7 +66,10 @@ def main(params):
         truth = labels.truth[rows]
         return LetterCounter(params.toy.letter, (counts[rows] @ truth / truth.sum(0)).tolist())
 
-    model, scores = cross_validate(fit, lambda m, rows: {"count": m.scores(texts.take(rows))}, labels)
+    def score(model, rows):
+        return {"count": model.scores(texts.take(rows))}
+
+    model, scores = cross_validate(fit, score, labels)
     model.save(paths.MODELS)
     enlist("toy", {"count": Record(model.cost, ["toy.json"])}, scores)
 

@@ -63,6 +63,16 @@ def test_a_recipe_keeps_comments_and_data_and_forgets_the_recipe_before(new, mon
         assert (new / "params.yaml").read_text().count("#") == start.count("#")
 
 
+def test_recipes_there_and_back_leave_the_users_comments_where_they_were(new):
+    text = SHIPPED.replace("\nencoder_head:", "\n# About heads\nencoder_head:")
+    text = text.replace("  layers: [48]\n", "  layers: [48]\n  # Both ways\n")
+    (new / "params.yaml").write_text(text.replace(" [48]", "\n  - 9"))
+    for name in ("multilingual", "default"):
+        new.run("tweetsift", "recipe", name)
+    assert sorted((new / "params.yaml").read_text().splitlines()) == sorted(text.splitlines())
+    assert "\n\n# About heads\nencoder_head:" in (new / "params.yaml").read_text()
+
+
 def test_a_recipe_leaves_the_split_and_the_metric_alone(new):
     new.set({"split.holdout": 0.2, "ensemble.metric": "recall", "ensemble.min_precision": 0.7})
     (new / "recipes/mine.yaml").write_text("# Mine\nfamilies: [bow]\nsplit: {folds: 3}\n")

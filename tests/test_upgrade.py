@@ -68,6 +68,8 @@ def test_a_0_1_workspace_predicts_upgrades_runs_and_compares(old):
 
 def test_the_upgrade_keeps_what_is_the_users_and_says_what_changed(old):
     settings = (old / "params.yaml").read_text().replace("min_df: 2", "min_df: 3 # my reason")
+    settings = settings.replace("\nsequences:", "\n# About these\nsequences:")
+    (old / "pyproject.toml").write_text('[project]\nname = "mine"\n')
     (old / "params.yaml").write_text(settings.replace("  max_loss: 0.0005", "  # max_loss"))
     mine = {
         "recipes/mine.yaml": "# Mine\nlstm: {enabled: false}\n",
@@ -82,6 +84,8 @@ def test_the_upgrade_keeps_what_is_the_users_and_says_what_changed(old):
     assert "Kept your version of recipes/bilstm.yaml" in said
     assert 'ensemble.metric: "auto" (yours is "accuracy")' in said
     assert "vectorizer.min_df" not in said
+    assert "bow.balance: 0.5 (yours is 0.0)" in said
+    assert "\n\n# About these\nsequences:" in (old / "params.yaml").read_text()
     assert not (old / "tweetsift").exists()
     assert "min_df: 3 # my reason" in (old / "params.yaml").read_text()
     params = load_params(old / "params.yaml")

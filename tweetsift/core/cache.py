@@ -14,7 +14,9 @@ from tweetsift.core.errors import TweetsiftError
 
 MAX_BYTES = 8 * 2**30
 _WAIT_SECONDS = 600
-_DROPPED_AT_ONCE = 100
+# Keys are hashes, so those that follow a random one are a random choice.
+_DROP_SOME = """DELETE FROM results WHERE key IN
+    (SELECT key FROM results WHERE key >= ? ORDER BY key LIMIT 20)"""
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,15 @@ class TextCache:
             return [row and row[0] for row in rows]
 
     def put(self, maker: str, results: dict[str, bytes]) -> None:
-        """The oldest results make room for the new."""
+        """Results chosen at random make room for the new.
+
+        Runs read texts in the same order, so dropping the oldest would drop each just before use.
+        """
         entries = ((_key(maker, text), value) for text, value in results.items())
         with self._database() as database, database:
             database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", entries)
-            oldest = f"SELECT rowid FROM results ORDER BY rowid LIMIT {_DROPPED_AT_ONCE}"
             while _bytes_used(database) > self.max_bytes:
-                if not database.execute(f"DELETE FROM results WHERE rowid IN ({oldest})").rowcount:
-                    break
+                database.execute(_DROP_SOME, [os.urandom(32)])
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

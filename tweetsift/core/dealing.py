@@ -27,7 +27,11 @@ def deal(
     for group, size, label in zip(
         order.tolist(), sizes[order].tolist(), majority[order].tolist(), strict=True
     ):
-        part = fullness[label].index(min(fullness[label]))
+        # Judged with half of the group in it, a small part does not take more than its share.
+        after = [
+            full + size / share / 2 for full, share in zip(fullness[label], shares, strict=True)
+        ]
+        part = after.index(min(after))
         fullness[label][part] += size / shares[part]
         part_of_group[group] = part
     return part_of_group[group_of_row]

@@ -45,7 +45,8 @@ class Trained:
         found = cls()
         for family in families:
             table = storage.read_table(paths.members(family))
-            notes = storage.notes_of(table)
+            # A family that is switched off leaves an empty file.
+            notes = storage.notes_of(table) or {"records": {}, "files": {}}
             found.records.update({name: Record(**each) for name, each in notes["records"].items()})
             found.scores.update(storage.to_matrices(table))
             found.files.update(notes["files"])

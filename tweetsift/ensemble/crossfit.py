@@ -122,9 +122,8 @@ class Ensembler:
         return _Split(held, self._final(fitter), stacks)
 
     def _fitter(self, rows: Ints) -> Fitter:
-        # A member that never saw a class scores it lowest, and the stack must not learn from that.
-        rows = rows[self._fair[rows]] if self._fair[rows].any() else rows
-        return Fitter(self._rows(rows), self.labels.truth[rows], self.records, self.goal)
+        truth, fair = self.labels.truth[rows], self._fair[rows]
+        return Fitter(self._rows(rows), truth, self.records, self.goal, fair)
 
     def _final(self, fitter: Fitter) -> Shipped:
         dial = (fitter.dial if self.settings.cascade else fitter.stack)(list(self.records))

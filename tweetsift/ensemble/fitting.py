@@ -19,15 +19,24 @@ class Fitter:
     """Fits on one set of rows, and never fits the same blend twice."""
 
     def __init__(
-        self, evidence: Scores, truth: Marks, records: dict[str, Record], goal: Goal
+        self,
+        evidence: Scores,
+        truth: Marks,
+        records: dict[str, Record],
+        goal: Goal,
+        fair: Marks | None = None,
     ) -> None:
-        self.evidence, self.truth, self.records, self.goal = evidence, truth, records, goal
+        """A member that never saw a class scores it lowest, so only `fair` rows are used."""
+        rows = fair if fair is not None and fair.any() else slice(None)
+        self.evidence = {name: each[rows] for name, each in evidence.items()}
+        self.truth, self._sizes = truth[rows], truth.sum(axis=0)
+        self.records, self.goal = records, goal
         self._blend = cache(self._fit_blend)
 
     def stack(self, names: list[str]) -> Dial:
         """It asks every one of these members that wins its contest."""
         blend = self._blend(*self._winners(names))
-        weights = self.goal.class_weights(self._probabilities(blend), self.truth)
+        weights = self.goal.class_weights(self._probabilities(blend), self.truth, self._sizes)
         return Dial.fixed(blend, weights.tolist())
 
     def dial(self, names: list[str]) -> Dial:
@@ -68,7 +77,8 @@ class Fitter:
         return float(losses @ self.goal.task.balance(self.truth, power))
 
     def _fit_blend(self, *names: str) -> Blend:
-        return fit_blend({name: self.evidence[name] for name in names}, self.truth, self.goal.task)
+        evidence = {name: self.evidence[name] for name in names}
+        return fit_blend(evidence, self.truth, self.goal.task, self._sizes)
 
     def _probabilities(self, blend: Blend) -> Floats:
         return self.goal.task.link(blend.scores(self.evidence))

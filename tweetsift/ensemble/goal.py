@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from tweetsift.core.arrays import Floats, Marks
+from tweetsift.core.arrays import Floats, Ints, Marks
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
 from tweetsift.core.task import Task, by_class
@@ -53,7 +53,7 @@ class Goal:
             return np.array([by_class(n, tallies)[self.wanted] for n in ("recall", "precision")])
         return np.array([self.task.measure(self.metric, tallies)])
 
-    def class_weights(self, probabilities: Floats, truth: Marks) -> Floats:
+    def class_weights(self, probabilities: Floats, truth: Marks, sizes: Ints) -> Floats:
         """With calibrated probabilities, equal weights are already the most accurate."""
         weights: Floats = np.ones(len(self.task.classes))
         if self.metric == "recall" and self.wanted is not None:
@@ -62,7 +62,7 @@ class Goal:
             for code in self.task.thresholded_classes:
                 weights[code] = self._weight_of(code, probabilities, truth)
         elif self.metric == "f1":
-            weights = self._leaning_to_rare_classes(probabilities, truth)
+            weights = self._leaning_to_rare_classes(probabilities, truth, sizes)
         return weights * self.preferences
 
     def _weight_of(self, code: int, probabilities: Floats, truth: Marks) -> float:
@@ -84,10 +84,9 @@ class Goal:
         best = np.where(odds > below, merit, -np.inf).argmax()
         return float((odds[best] * below[best]) ** -0.5)
 
-    def _leaning_to_rare_classes(self, probabilities: Floats, truth: Marks) -> Floats:
+    def _leaning_to_rare_classes(self, probabilities: Floats, truth: Marks, sizes: Ints) -> Floats:
         """One number is chosen for all classes, as a rare one has too few rows to tune its own."""
-        sizes = truth.sum(axis=0)
-        shares = np.maximum(sizes, sizes[sizes > 0].min()) / len(truth)
+        shares = np.maximum(sizes, sizes[sizes > 0].min()) / sizes.sum()
 
         def merit(power: float) -> float:
             decisions = self.task.decide(probabilities, shares**-power)

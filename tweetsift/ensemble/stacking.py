@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from tweetsift.core.arrays import Floats, Marks, Scores
+from tweetsift.core.arrays import Floats, Ints, Marks, Scores
 from tweetsift.core.task import Task
 from tweetsift.ensemble.cascade import Blend
 
@@ -18,8 +18,11 @@ _UNEVEN_PENALTY = 1.0
 _CLASS_PENALTY = 20.0
 
 
-def fit_blend(evidence: Scores, truth: Marks, task: Task) -> Blend:
-    """A class with no row here gets each member's usual weight, and the rarest class's bias."""
+def fit_blend(evidence: Scores, truth: Marks, task: Task, sizes: Ints) -> Blend:
+    """A class with no row here gets each member's usual weight, and the bias of a class its size.
+
+    `sizes` counts each class among the rows that the members will have learned from.
+    """
     seen = np.flatnonzero(truth.any(axis=0))
     if len(seen) == len(task.classes):
         return _fit(evidence, truth, task)
@@ -30,15 +33,16 @@ def fit_blend(evidence: Scores, truth: Marks, task: Task) -> Blend:
         {name: each[:, seen] for name, each in evidence.items()}, truth[:, seen], narrower
     )
 
-    def widened(values: float | list[float], missing: float) -> list[float]:
-        every = np.full(len(task.classes), missing)
-        every[seen] = values
+    alike = np.abs(np.log1p(sizes)[:, None] - np.log1p(sizes[seen])).argmin(axis=1)
+    alike[seen] = np.arange(len(seen))
+
+    def widened(weights: float | list[float]) -> list[float]:
+        every = np.full(len(task.classes), np.mean(weights))
+        every[seen] = weights
         return list(every.tolist())
 
-    return Blend(
-        {name: widened(each, float(np.mean(each))) for name, each in fitted.weights.items()},
-        widened(fitted.bias, fitted.bias[truth[:, seen].sum(axis=0).argmin()]),
-    )
+    weights = {name: widened(each) for name, each in fitted.weights.items()}
+    return Blend(weights, np.take(fitted.bias, alike).tolist())
 
 
 def _fit(evidence: Scores, truth: Marks, task: Task) -> Blend:

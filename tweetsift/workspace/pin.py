@@ -9,6 +9,8 @@ from tweetsift.core.errors import TweetsiftError
 from tweetsift.version import VERSION
 
 LIBRARY = Path(__file__).parents[1]
+# The files that a workspace is given: inside a wheel, or around a checkout's library.
+TEMPLATE_ROOT = LIBRARY / "template" if (LIBRARY / "template").is_dir() else LIBRARY.parent
 # Where a checkout holds the library, as 0.1's workspaces did.
 LOCAL_LIBRARY = Path(LIBRARY.name)
 
@@ -29,7 +31,9 @@ def library_digest(folder: Path = LIBRARY) -> str:
 
 
 def is_checkout() -> bool:
-    return LOCAL_LIBRARY.is_dir() and Path("pyproject.toml").is_file() and not paths.PIN.exists()
+    project = Path("pyproject.toml")
+    ours = project.is_file() and f'\nname = "{LIBRARY.name}"' in project.read_text(errors="replace")
+    return ours and LOCAL_LIBRARY.is_dir() and not paths.PIN.exists()
 
 
 def read_pin() -> dict[str, Any] | None:

@@ -7,13 +7,12 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.error import CommentMark
-from ruamel.yaml.tokens import CommentToken
 
 from tweetsift.core import paths
 from tweetsift.core.errors import TweetsiftError
+from tweetsift.workspace.comments import copy_remark, put_lines_below, take_lines_below
 from tweetsift.workspace.params import read_yaml
-from tweetsift.workspace.pin import require_pinned_library
+from tweetsift.workspace.pin import TEMPLATE_ROOT, require_pinned_library
 
 
 def require_workspace() -> None:
@@ -32,9 +31,9 @@ def require_current_workspace() -> None:
 
 def edited_params(sections: Mapping[str, object], path: Path = paths.PARAMS) -> str:
     """The file's text with these top-level sections replaced."""
-    document = read_document(path)
+    document, shipped = read_document(path), read_document(TEMPLATE_ROOT / paths.PARAMS)
     for name, value in sections.items():
-        assign(document, name, value)
+        assign(document, name, value, shipped)
     return as_text(document)
 
 
@@ -57,33 +56,32 @@ def _keeping_comments() -> YAML:
     return yaml
 
 
-def assign(parent: CommentedMap, key: str, value: Any, like: CommentedMap | None = None) -> None:
-    """A new key takes the comment that it has in `like`."""
-    if key not in parent and parent:
-        # ruamel.yaml keeps the blank line after a section with its last key.
-        last = parent.ca.items.get(list(parent)[-1])
-        spacing = last and last[2] and last[2].value.endswith("\n\n")
-        if spacing:
-            last[2].value = last[2].value[:-1]
-        parent[key] = None
-        shipped = like.ca.items.get(key) if like else None
-        remark = shipped[2].value.partition("\n")[0] if shipped and shipped[2] else ""
-        if remark or spacing:
-            comment = CommentToken(remark + "\n" * (1 + bool(spacing)), CommentMark(0))
-            parent.ca.items[key] = [None, None, comment, None]
+def assign(parent: CommentedMap, key: str, value: Any, like: Any = None) -> None:
+    """A new key goes last, and takes the comments that it has in `like`."""
+    if key in parent and parent[key] == value and not isinstance(value, bool):
+        return
+    before = key if key in parent else next(reversed(parent), None)
+    below = "" if before is None else take_lines_below(parent, before)
+    if key not in parent:
+        copy_remark(like, parent, key)
     if isinstance(value, dict) and value:
-        if not isinstance(parent.get(key), dict):
-            parent[key] = CommentedMap()
-        for gone in set(parent[key]) - set(value):
-            del parent[key][gone]
-        for name, inner in value.items():
-            assign(parent[key], name, inner)
-    elif key not in parent or parent[key] != value or isinstance(value, bool):
-        if isinstance(value, list):
-            value = CommentedSeq(value)
-            value.fa.set_flow_style()
+        _assign_section(parent, key, value, like.get(key) if like else None)
+    elif isinstance(value, list):
+        parent[key] = CommentedSeq(value)
+        parent[key].fa.set_flow_style()
+    else:
         parent[key] = value
-        if remarks := parent.ca.items.get(key):
-            # Otherwise the comment would stay in its column, however short the new value.
-            for remark in filter(None, remarks[2:3]):
-                remark.column = 0
+    put_lines_below(parent, key, below)
+
+
+def _assign_section(parent: CommentedMap, key: str, values: dict[str, Any], like: Any) -> None:
+    if not (isinstance(parent.get(key), CommentedMap) and parent[key]):
+        parent[key] = CommentedMap()
+    section = parent[key]
+    for name, value in values.items():
+        assign(section, name, value, like)
+    for gone in [name for name in section if name not in values]:
+        # Those lines are about the next key. The comments of this one go with it.
+        below, place = take_lines_below(section, gone), list(section).index(gone)
+        del section[gone]
+        put_lines_below(section, list(section)[max(place - 1, 0)], below)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tweetsift.core import paths, storage
 from tweetsift.workspace.params import shipped_settings
-from tweetsift.workspace.pin import LIBRARY
+from tweetsift.workspace.pin import TEMPLATE_ROOT
 from tweetsift.workspace.settings import edited_params
 
 # pyproject.toml puts the same files in the wheel.
@@ -23,17 +23,20 @@ TEMPLATE = [
     "recipes",
     "stages",
 ]
-ROOT = LIBRARY / "template" if (LIBRARY / "template").is_dir() else LIBRARY.parent
 _LIBRARY_FOLDERS = re.compile(r"(,\s+tweetsift/[\w/.]+)+")
 
 
 def template_files() -> dict[str, bytes]:
     """All but params.yaml, which is the user's from the start."""
-    found = (path for name in TEMPLATE for path in [ROOT / name, *(ROOT / name).rglob("*")])
+    found = (
+        path
+        for name in TEMPLATE
+        for path in [TEMPLATE_ROOT / name, *(TEMPLATE_ROOT / name).rglob("*")]
+    )
     files = {
-        path.relative_to(ROOT).as_posix(): path.read_bytes()
+        path.relative_to(TEMPLATE_ROOT).as_posix(): path.read_bytes()
         for path in found
-        if path.is_file() and "__pycache__" not in path.relative_to(ROOT).parts
+        if path.is_file() and "__pycache__" not in path.relative_to(TEMPLATE_ROOT).parts
     }
     del files[str(paths.PARAMS)]
     pipeline = files[str(paths.PIPELINE)].decode()
@@ -42,7 +45,7 @@ def template_files() -> dict[str, bytes]:
 
 def shipped_params() -> str:
     """The checkout's comments with the shipped values, whatever its owner has set since."""
-    return edited_params(shipped_settings(), ROOT / paths.PARAMS)
+    return edited_params(shipped_settings(), TEMPLATE_ROOT / paths.PARAMS)
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:

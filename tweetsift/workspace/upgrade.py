@@ -2,18 +2,19 @@
 
 import json
 import re
+from itertools import groupby
 from pathlib import Path
 from typing import Any
-
-from ruamel.yaml.comments import CommentedMap
 
 from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.version import VERSION
 from tweetsift.workspace import template
-from tweetsift.workspace.params import flatten, load_params, shipped_settings
+from tweetsift.workspace.comments import put_lines_below
+from tweetsift.workspace.params import flatten, load_params, read_yaml, shipped_settings
 from tweetsift.workspace.pin import (
     LOCAL_LIBRARY,
+    TEMPLATE_ROOT,
     is_checkout,
     library_digest,
     read_pin,
@@ -22,7 +23,8 @@ from tweetsift.workspace.pin import (
 )
 from tweetsift.workspace.settings import as_text, assign, read_document
 
-# The pin that 0.1's workspaces would have had. They held the library itself.
+# The pin that 0.1's workspaces would have had. They held the library itself. Its defaults
+# include newer settings, with the values that give 0.1's behaviour.
 _PIN_OF_0_1 = Path(__file__).with_name("pin-0.1.json")
 _CODE = (f"{LOCAL_LIBRARY}/", "stages/", str(paths.PIPELINE))
 
@@ -96,25 +98,34 @@ def _is_litter(path: Path) -> bool:
 
 def _add_settings(old_defaults: dict[str, Any]) -> list[str]:
     """A key that the user left out meant its old default, and goes on meaning that."""
-    document, added = read_document(paths.PARAMS), list[str]()
-    shipped_values = dict(flatten(shipped_settings()))
+    document, shipped = read_document(paths.PARAMS), read_document(TEMPLATE_ROOT / paths.PARAMS)
+    defaults, added = dict(flatten(shipped_settings())), list[str]()
 
-    def fill(section: Any, full: dict[str, Any], shipped: Any, prefix: str) -> None:
+    def completed(given: Any, full: dict[str, Any], prefix: str) -> dict[str, Any]:
+        found = dict(given)
         for key, value in full.items():
             if isinstance(value, dict) and value:
-                inner = section.setdefault(key, CommentedMap())
-                fill(inner, value, shipped.get(key, CommentedMap()), f"{prefix}{key}.")
-            elif key not in section:
-                if shipped_values.get(prefix + key) == value:
-                    value = old_defaults.get(prefix + key, value)
-                assign(section, key, value, like=shipped)
-                added.append(f"{prefix}{key}: {json.dumps(value)}")
+                found[key] = completed(given.get(key, {}), value, f"{prefix}{key}.")
+            elif key not in given:
+                found[key] = (
+                    old_defaults.get(prefix + key, value)
+                    if defaults.get(prefix + key) == value
+                    else value
+                )
+                added.append(prefix + key)
+        return found
 
-    fill(document, load_params().model_dump(), read_document(template.ROOT / paths.PARAMS), "")
+    for name, section in completed(read_yaml(paths.PARAMS), load_params().model_dump(), "").items():
+        before = None if name in document else next(reversed(document), None)
+        assign(document, name, section, shipped)
+        if before:
+            put_lines_below(document, before, "\n")
     if not added:
         return []
     storage.write_text(paths.PARAMS, as_text(document))
-    return [f"Added to {paths.PARAMS}:", *(f"  {line}" for line in added)]
+    by_section = groupby((key.rpartition(".") for key in added), key=lambda parts: parts[0])
+    lines = [f"  {name}: {', '.join(key for *_, key in keys)}" for name, keys in by_section]
+    return [f"Added to {paths.PARAMS}:", *lines]
 
 
 def _new_defaults(old_defaults: dict[str, Any]) -> list[str]:
