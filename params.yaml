@@ -218,7 +218,7 @@ ensemble:
   min_precision: 0.9 # for recall
   class_weights: {} # such as {urgent: 3}, to give that label at a third of the usual odds
   cascade: true # cheap models answer where they are sure
-  max_loss: 0.001 # what that may cost in the metric
+  max_loss: 0.0005 # what that may cost in the metric
 
 evaluate:
   examples: 10

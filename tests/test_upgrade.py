@@ -70,7 +70,7 @@ def test_the_upgrade_keeps_what_is_the_users_and_says_what_changed(old):
     settings = (old / "params.yaml").read_text().replace("min_df: 2", "min_df: 3 # my reason")
     settings = settings.replace("\nsequences:", "\n# About these\nsequences:")
     (old / "pyproject.toml").write_text('[project]\nname = "mine"\n')
-    (old / "params.yaml").write_text(settings.replace("  max_loss: 0.0005", "  # max_loss"))
+    (old / "params.yaml").write_text(settings.replace("  weighting: tfidf", "  # weighting"))
     mine = {
         "recipes/mine.yaml": "# Mine\nlstm: {enabled: false}\n",
         "recipes/bilstm.yaml": "# No\n",
@@ -89,7 +89,7 @@ def test_the_upgrade_keeps_what_is_the_users_and_says_what_changed(old):
     assert not (old / "tweetsift").exists()
     assert "min_df: 3 # my reason" in (old / "params.yaml").read_text()
     params = load_params(old / "params.yaml")
-    assert (params.ensemble.metric, params.ensemble.max_loss) == ("accuracy", 0.0005)
+    assert (params.ensemble.metric, params.vectorizer.weighting) == ("accuracy", "tfidf")
     assert {name: (old / name).read_text() for name in mine} == mine
     assert old.run("git", "rev-parse", "HEAD") == head
     assert "up to date" in old.run("tweetsift", "upgrade")

@@ -11,4 +11,4 @@ class Ensemble(Section):
     min_precision: Share = 0.9
     class_weights: dict[Name, Positive] = {}
     cascade: bool = True
-    max_loss: Rate = 0.001
+    max_loss: Rate = 0.0005
