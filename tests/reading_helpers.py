@@ -22,7 +22,7 @@ class Result:
 
     @property
     def labels(self):
-        return [row[2].replace(LABEL_JOINER, "+") for row in self.rows]
+        return [row[2].strip(LABEL_JOINER).replace(LABEL_JOINER, "+") for row in self.rows]
 
     @property
     def classes(self):

@@ -160,3 +160,10 @@ def test_runs_with_different_training_data(trained_bow, tmp_path):
     trained_bow.commit()
     refusal = trained_bow.refusal("tweetsift", "compare", "HEAD~", "HEAD")
     assert "HEAD has stale results: data/raw changed" in refusal
+
+
+def test_a_comparison_on_a_file_says_what_was_skipped(_finished_bow, tmp_path):
+    file = write_rows(tmp_path / "a.csv", [*ROWS[:30], ["no label", ""], ["odd", "hail"]])
+    printed = _finished_bow.run("tweetsift", "compare", "HEAD", "--on", file)
+    assert "1 (no label)" in printed
+    assert "hail" in printed.partition("No parameter changed")[0]

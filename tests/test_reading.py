@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from reading_helpers import read_table, written
 
 from tweetsift import TweetsiftError
+from tweetsift.files.cells import NO_LABEL_FITS
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import LABEL_JOINER, MAX_TEXT, open_table
 
@@ -298,7 +299,7 @@ def test_an_endless_record_is_refused(tmp_path, name):
 )
 def test_a_list_that_was_printed_into_a_cell_is_its_labels(tmp_path, cell, labels):
     path = write_csv(tmp_path / "a.csv", [["text", "label"], ["a", cell]])
-    assert read(path) == [["1", "a", LABEL_JOINER.join(labels)]]
+    assert read(path) == [["1", "a", LABEL_JOINER.join(labels) or NO_LABEL_FITS]]
 
 
 def test_parquet_with_structs_lists_and_odd_unused_values(tmp_path):
@@ -311,7 +312,7 @@ def test_parquet_with_structs_lists_and_odd_unused_values(tmp_path):
     pq.write_table(pa.table(columns), tmp_path / "a.parquet")
     assert read(tmp_path / "a.parquet") == [
         [str(2**62 + 1), "a", f"x{LABEL_JOINER}y"],
-        ["", "", ""],
+        ["", "", NO_LABEL_FITS],
     ]
 
 

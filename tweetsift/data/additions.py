@@ -10,6 +10,9 @@ from tweetsift.core import storage
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.data.classes import Names
 from tweetsift.data.rows import Rows
+from tweetsift.files.columns import Layout
+
+_UNGROUPED = "added before these groups were set; `--add` their sheets again"
 
 
 class Addition(BaseModel):
@@ -19,6 +22,8 @@ class Addition(BaseModel):
     text: str
     keyword: str = ""
     group: str = ""
+    # What `group` was when the row was added.
+    grouped_by: str = ""
     labels: Names
 
 
@@ -27,8 +32,16 @@ def write_additions(path: Path, additions: list[Addition]) -> None:
     storage.write_text(path, "".join(json.dumps(record) + "\n" for record in records))
 
 
+def has_groups_by(layout: Layout, grouped_by: str) -> bool:
+    """Whether this is a file of additions whose groups are of the kind in use."""
+    if not {"group", "grouped_by"} <= set(layout.names):
+        return False
+    place = layout.names.index("grouped_by")
+    return {row[place] for row in layout.sample} == {grouped_by}
+
+
 def apply_additions(
-    files: list[Path], rows: Rows, labels: list[Names]
+    files: list[Path], rows: Rows, labels: list[Names], grouped_by: str
 ) -> tuple[list[Names], list[Names]]:
     """Appends the new rows. Returns every row's labels as they first were, and as they now are."""
     first, now = list(labels), list(labels)
@@ -39,14 +52,16 @@ def apply_additions(
     for path in files:
         for addition in _read(path):
             found = places[addition.id, addition.text]
-            if not found:
+            # A row whose group is unknown could be scored by a model that has seen that group.
+            if not found and grouped_by in {"", addition.grouped_by}:
                 found.append(len(rows))
-                values = addition.model_dump(exclude={"labels"}) | {"label": ""}
+                values = addition.model_dump(exclude={"labels", "grouped_by"}) | {"label": ""}
                 rows.add({role: [value] for role, value in values.items()}, path)
                 first.append(addition.labels)
                 now.append(addition.labels)
             for row in found:
                 now[row] = addition.labels
+    rows.dropped.update(_UNGROUPED for found in places.values() if not found)
     return first, now
 
 

@@ -7,12 +7,10 @@ from pathlib import Path
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.data.classes import NO, YES, Names, key_of
-from tweetsift.files.tables import LABEL_JOINER
+from tweetsift.files.cells import LABEL_JOINER, NO_LABEL_FITS, Null
 
 # As --label-separator, this says that every cell is one label, whatever it looks like.
 NO_SEPARATOR = "none"
-# A cell that says that no label fits, where a blank one may only have been left out.
-NO_LABEL_FITS = LABEL_JOINER
 
 _MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "?"}
 _NUMBER_OR_BOOLEAN = re.compile(r"[-+]?\d+([.,]\d+)?|true|false")
@@ -59,17 +57,25 @@ def _split(cell: str, separator: str | None) -> Names:
 
 
 def without_unlabelled(
-    cells: list[str], labels: list[Names], several: bool, known: Collection[str]
+    cells: list[str],
+    labels: list[Names],
+    several: bool,
+    known: Collection[str],
+    skip_blanks: bool = False,
 ) -> list[Names | None]:
     """None for each row that nobody has labelled. `known` are the labels that the data uses."""
     keys = {key_of(name) for name in known} - _MISSING
     # NA is a gap among numbers, but among words it may be North America.
     numeric = len(keys) > 1 and all(map(_NUMBER_OR_BOOLEAN.fullmatch, keys))
     gaps = {names for names in set(labels) if numeric and names and key_of(names[0]) in _MISSING}
-    if not several or NO_LABEL_FITS in cells:
+    if skip_blanks or not several or NO_LABEL_FITS in cells:
         gaps.add(())
     return [
-        () if several and cell == NO_LABEL_FITS else None if names in gaps else names
+        ()
+        if several and cell == NO_LABEL_FITS
+        else None
+        if names in gaps or isinstance(cell, Null)
+        else names
         for cell, names in zip(cells, labels, strict=True)
     ]
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from tweetsift.core.arrays import Marks
 from tweetsift.core.errors import TweetsiftError
+from tweetsift.files.columns import listed
 from tweetsift.files.tables import strings
-from tweetsift.files.writing import printable
 
 # A text's labels. None is a text that nobody has labelled, and () is one that no label fits.
 Names = tuple[str, ...]
@@ -108,9 +108,3 @@ def _claim(key: str, other: str) -> tuple[bool, ...]:
         key in _SOUGHT,
         other in _REST,
     )
-
-
-def listed(names: Iterable[str], most: int = 20) -> str:
-    every = list(names)
-    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return printable(", ".join(every[:most])) + rest

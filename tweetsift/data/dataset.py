@@ -1,5 +1,6 @@
 """Read and check the files that params.yaml names."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,11 +22,19 @@ from tweetsift.data.folds import (
     extend_folds,
     small_classes,
 )
+from tweetsift.data.own_files import GUESSED, KEPT, is_predictions, question_guesses
+from tweetsift.data.readings import other_reading, training_reading
 from tweetsift.data.repeats import find_repeats
 from tweetsift.data.rows import Columns, Rows
-from tweetsift.data.scored import columns_like, labels_of, with_labels, with_named_label
+from tweetsift.data.scored import (
+    columns_like,
+    labels_of,
+    too_many_labels,
+    with_labels,
+    with_named_label,
+)
 from tweetsift.data.settings import Data, Split, split_source
-from tweetsift.files.reading import Reading
+from tweetsift.files.columns import listed
 from tweetsift.files.tables import open_table, strings
 
 NO_GROUP = "(none)"
@@ -48,12 +57,13 @@ class Dataset:
 
 
 def load_dataset(data: Data, split: Split, seed: int) -> Dataset:
+    _refuse_outside_files(data)
     train = _read_training_files(data)
     files = ", ".join(str(file.path) for file in train.files)
     columns = replace(train.files[0].columns, separator=data.label_separator)
     original, several = _training_labels(train, data, files)
     added = [Path(data.folder, name) for name in data.added]
-    first, names = apply_additions(added, train, original)
+    first, names = apply_additions(added, train, original, data.grouped_by)
     task = _task(names, original, several, data, files)
 
     texts = train.to_table()
@@ -66,10 +76,20 @@ def load_dataset(data: Data, split: Split, seed: int) -> Dataset:
     labels = Labels(task, marks_of(names, task.classes), repeats, groups, folds, group_names)
     check_folds(labels, files)
 
-    test, test_rows = _read_test_files(data, train, columns, task)
-    unlabelled = _read_unlabelled(data, train, columns)
+    test, test_rows = _read_test_files(data, columns, task)
+    unlabelled = _read_unlabelled(data, train, columns, task)
     small = small_classes(labels, split)
     return Dataset(texts, test_rows, labels, columns, small, train, test, unlabelled)
+
+
+def _refuse_outside_files(data: Data) -> None:
+    """DVC watches data.folder alone. With no folder, the files are only being checked."""
+    for path in data.paths if data.folder else []:
+        if ".." in Path(os.path.relpath(path, data.folder)).parts:
+            raise TweetsiftError(
+                f"{path} is outside data.folder ({data.folder}), so DVC would miss changes to it; "
+                "move it there, or copy it in with `tweetsift data`"
+            )
 
 
 def _read_training_files(data: Data) -> Rows:
@@ -77,10 +97,12 @@ def _read_training_files(data: Data) -> Rows:
     sources = [split_source(entry, Path(data.folder)) for entry in data.train]
     for label, path in sources:
         wanted = given.wanted(labelled=label is None) | {"group": data.group_column}
-        with open_table(path, Reading.of(data), wanted.values()) as table:
+        with open_table(path, training_reading(path, data), wanted.values()) as table:
             prefix = f"{path.name}:" if len(sources) > 1 else ""
             group = _group_of_file(path, [each for _, each in sources])
-            rows.read(table, table.layout.choose(wanted), prefix, label=label or "", group=group)
+            places = table.layout.choose(wanted)
+            rows.notes += [] if given.labels else question_guesses(table.layout, places)
+            rows.read(table, places, prefix, label=label or "", group=group)
     return rows
 
 
@@ -121,7 +143,7 @@ def _task(names: list[Names], original: list[Names], several: bool, data: Data, 
 
 
 def _groups(rows: Rows, data: Data) -> tuple[Ints, list[str]] | None:
-    if not (data.group_column or data.group_by_file):
+    if not data.grouped_by:
         return None
     names = strings([name.strip() or NO_GROUP for name in rows.values["group"]]).dictionary_encode()
     return np.asarray(names.indices, dtype=np.int64), names.dictionary.to_pylist()
@@ -139,30 +161,38 @@ def _lasting_strata(labels: list[Names], group_names: list[str] | None) -> Ints:
     return np.array(strata, dtype=np.int64)
 
 
-def _read_test_files(
-    data: Data, train: Rows, trained: Columns, task: Task
-) -> tuple[Rows, pa.Table]:
+def _read_test_files(data: Data, trained: Columns, task: Task) -> tuple[Rows, pa.Table]:
     rows = Rows()
     for name in data.test_files:
         path = Path(data.folder, name)
-        with open_table(path, _reading_for(path, data, train), trained.names) as table:
-            columns = with_named_label(columns_like(trained, table.layout), table.layout)
-            places = table.layout.choose(columns.wanted(labelled=bool(columns.labels)))
+        with open_table(path, other_reading(path, data, task.classes), trained.names) as table:
+            layout = table.layout
+            columns = with_named_label(columns_like(trained, layout), layout)
+            if is_predictions(layout) and KEPT in layout.names and columns.labels == [GUESSED]:
+                # No option names a test file's label column, so there is no asking.
+                columns = replace(columns, labels=[KEPT])
+            places = layout.choose(columns.wanted(labelled=bool(columns.labels)))
+            rows.notes += question_guesses(layout, places)
             rows.read(table, places, f"{path.name}:" if len(data.test_files) > 1 else "")
-    labels = labels_of(rows, task, trained.separator)
+    labels = labels_of(rows.values["label"], task, trained.separator)
     classes = set(task.classes)
     known = [name in classes for names in labels for name in names or ()]
     if sum(known) < _FEWEST_KNOWN * len(known):
         rows.notes.append("The test rows' labels are not the classes, so they will not be scored")
         labels = [None] * len(labels)
-    return rows, with_labels(rows, labels)
+    if misfits := too_many_labels(labels, task):
+        rows.notes.append(
+            f"{listed(data.test_files)}: {len(misfits):,} rows have several labels, but the "
+            "training data has one a text, so they will not be scored"
+        )
+    return rows, with_labels(rows, [None if n in misfits else x for n, x in enumerate(labels)])
 
 
-def _read_unlabelled(data: Data, train: Rows, trained: Columns) -> Rows:
+def _read_unlabelled(data: Data, train: Rows, trained: Columns, task: Task) -> Rows:
     rows = Rows()
     for name in data.unlabelled:
         path = Path(data.folder, name)
-        with open_table(path, _reading_for(path, data, train), trained.names) as table:
+        with open_table(path, other_reading(path, data, task.classes), trained.names) as table:
             wanted = columns_like(trained, table.layout).wanted(labelled=False)
             if data.group_column in table.layout.names:
                 wanted["group"] = data.group_column
@@ -176,9 +206,3 @@ def _read_unlabelled(data: Data, train: Rows, trained: Columns) -> Rows:
         ]
     )
     return rows
-
-
-def _reading_for(path: Path, data: Data, train: Rows) -> Reading:
-    """A delimiter or a sheet that is right for the training files says nothing of another type."""
-    alike = any(file.path.suffix.lower() == path.suffix.lower() for file in train.files)
-    return Reading.of(data) if alike else Reading(encoding=data.encoding)

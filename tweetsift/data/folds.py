@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from tweetsift.core.arrays import Ints
+from tweetsift.core.arrays import Ints, Marks
 from tweetsift.core.dealing import deal
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import HOLDOUT, Labels
@@ -12,22 +12,58 @@ from tweetsift.data.settings import Split
 
 # With fewer groups a fold than this, spreading each class would leave some folds empty.
 _GROUPS_TO_STRATIFY = 10
+# A stratified hold-out may miss its size by this share of it.
+_HOLDOUT_SLACK = 0.1
 
 
 def deal_folds(strata: Ints, groups: Ints, split: Split, seed: int) -> Ints:
     """Where there are fewer groups than folds, each group is a fold."""
-    folds = np.full(len(strata), HOLDOUT)
-    training = np.ones(len(strata), dtype=bool)
-    if split.holdout is not None:
-        shares = [1 - split.holdout, split.holdout]
-        training = deal(strata, groups, shares, seed, large_first=False) == 0
-    folds[training] = deal(strata[training], groups[training], [1.0] * split.folds, seed)
-    return folds
+    return _deal_around(_holdout(strata, groups, split, seed), strata, groups, split, seed)
 
 
 def deal_named_groups(strata: Ints, groups: Ints, split: Split, seed: int) -> Ints:
     few = len(np.unique(groups)) < _GROUPS_TO_STRATIFY * split.folds
-    return deal_folds(np.zeros_like(strata) if few else strata, groups, split, seed)
+    strata = np.zeros_like(strata) if few else strata
+    held = _holdout(strata, groups, split, seed)
+    if split.holdout and (few or abs(held.mean() / split.holdout - 1) > _HOLDOUT_SLACK):
+        held = _nearest_groups(groups, split.holdout * len(groups), seed)
+    return _deal_around(held, strata, groups, split, seed)
+
+
+def _holdout(strata: Ints, groups: Ints, split: Split, seed: int) -> Marks:
+    if split.holdout is None:
+        return np.zeros(len(strata), dtype=bool)
+    shares = [1 - split.holdout, split.holdout]
+    return np.asarray(deal(strata, groups, shares, seed, large_first=False) == 1)
+
+
+def _deal_around(held: Marks, strata: Ints, groups: Ints, split: Split, seed: int) -> Ints:
+    folds = np.full(len(strata), HOLDOUT)
+    folds[~held] = deal(strata[~held], groups[~held], [1.0] * split.folds, seed)
+    return folds
+
+
+def _nearest_groups(groups: Ints, wanted: float, seed: int) -> Marks:
+    """The rows of whole groups that come near the `wanted` number and leave two groups out."""
+    sizes = Counter(groups.tolist())
+    most = len(sizes) - 2
+    if most < 1:
+        raise TweetsiftError(
+            f"{len(sizes)} group(s) are too few for split.holdout, which needs one to hold out "
+            "and two to train on; set it to null in params.yaml"
+        )
+    shuffled = np.random.default_rng(seed).permutation(list(sizes)).tolist()
+    fitting: list[int] = []
+    rest, room = [], wanted
+    for group in sorted(shuffled, key=lambda group: -sizes[group]):
+        if sizes[group] <= room and len(fitting) < most:
+            fitting.append(group)
+            room -= sizes[group]
+        else:
+            rest.append(group)
+    choices = [fitting, [*fitting, rest[-1]], *([group] for group in rest)]
+    allowed = (choice for choice in choices if 0 < len(choice) <= most)
+    return np.isin(groups, min(allowed, key=lambda c: abs(sum(sizes[g] for g in c) - wanted)))
 
 
 def extend_folds(folds: Ints, strata: Ints, groups: Ints, split: Split) -> Ints:
@@ -56,9 +92,10 @@ def check_folds(labels: Labels, files: str) -> None:
     ):
         return
     if labels.group_names is not None:
+        held = "split.holdout's and " if len(labels.holdout_rows) else ""
         raise TweetsiftError(
             f"{files}: {len(labels.group_names):,} group(s) are too few, or too much alike: with "
-            "any one left out, the others must still hold two classes"
+            f"{held}any one left out, the others must still hold two classes"
         )
     raise TweetsiftError(
         f"{files}: too few different texts to cross-validate; at least two classes need two "

@@ -1,6 +1,7 @@
 """Read a file that a model will score, the way that its training data was read."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,15 +11,19 @@ import pyarrow.compute as pc
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.task import SeveralLabels, Task
 from tweetsift.data.cells import split_cells, without_unlabelled
-from tweetsift.data.classes import Names, respell
+from tweetsift.data.classes import Names, key_of, respell, tidy
+from tweetsift.data.own_files import is_review_sheet, question_guesses, remove_guards
 from tweetsift.data.rows import Columns, Rows
 from tweetsift.data.settings import as_list
+from tweetsift.files.cells import LABEL_JOINER
 from tweetsift.files.columns import Layout, names_a, plain
 from tweetsift.files.reading import Reading
-from tweetsift.files.tables import open_table, strings
+from tweetsift.files.tables import Table, open_table, strings
 
 # What `predict` and `review` put between a text's labels.
 WRITTEN_SEPARATOR = "|"
+# With several labels a text, what a person writes when none fits, since a blank is skipped.
+NO_LABEL = "none"
 
 
 @dataclass(frozen=True)
@@ -38,14 +43,39 @@ def read_labelled(
     label: str | None = None,
 ) -> LabelledFile:
     """`given` overrules the training columns, and `label` is the label of every row."""
-    rows, trained, given = Rows(), Columns.from_saved(training_columns), given or Columns()
-    with open_table(path, reading or Reading(), trained.names + given.names) as table:
-        places = table.layout.choose(columns_like(trained, table.layout, given).wanted(not label))
-        rows.read(table, places, label=label or "")
-    labels = labels_of(rows, task, given.separator or trained.separator)
+    trained, given = Columns.from_saved(training_columns), given or Columns()
+    reading = reading or Reading()
+    with open_table(path, reading, trained.names + given.names) as table:
+        rows = read_rows(table, trained, given, label, reading)
+    separator, unfilled = given.separator or trained.separator, is_review_sheet(table.layout)
+    labels = labels_of(rows.values["label"], task, separator, skip_blanks=unfilled)
+    if too_many_labels(labels, task):
+        raise TweetsiftError(f"{path}: the model gives each text one label, and the file does not")
     if all(names is None for names in labels):
         raise TweetsiftError(f"{path} has no labelled rows; name their column with --label-column")
     return LabelledFile(with_labels(rows, labels), rows.dropped, rows.notes)
+
+
+def read_rows(
+    table: Table,
+    trained: Columns,
+    given: Columns,
+    label: str | None,
+    reading: Reading,
+    id_prefix: str = "",
+    group_column: str | None = None,
+    group: str = "",
+) -> Rows:
+    """The rows of a labelled file, which tweetsift itself may have written."""
+    rows, layout = Rows(), table.layout
+    if reading.question and table.annotated:
+        trained = replace(trained, labels=[])
+    wanted = columns_like(trained, layout, given).wanted(not label)
+    places = layout.choose(wanted | {"group": group_column})
+    rows.notes += [] if given.labels else question_guesses(layout, places)
+    rows.read(table, places, id_prefix, label=label or "", group=group)
+    remove_guards(rows, table)
+    return rows
 
 
 def columns_like(trained: Columns, layout: Layout, given: Columns | None = None) -> Columns:
@@ -85,20 +115,41 @@ def with_named_label(columns: Columns, layout: Layout) -> Columns:
     return columns if columns.labels or len(free) != 1 else replace(columns, labels=free)
 
 
-def labels_of(rows: Rows, task: Task, separator: str | None) -> list[Names | None]:
-    several, cells = isinstance(task, SeveralLabels), rows.values["label"]
-    if not any(map(str.strip, cells)):
+def labels_of(
+    cells: list[str],
+    task: Task,
+    separator: str | None,
+    skip_blanks: bool = False,
+    new_labels: Iterable[str] = (),
+) -> list[Names | None]:
+    """With `skip_blanks`, a blank cell is one that nobody has filled in, whatever the task."""
+    if not (skip_blanks or any(map(str.strip, cells))):
         return [None] * len(cells)
-    labels = without_unlabelled(cells, split_like(cells, task, separator), several, task.classes)
-    return respell(labels, task.classes)
+    several = isinstance(task, SeveralLabels)
+    known = {key_of(name): name for name in [*map(tidy, new_labels), *task.classes]}
+    plain_cells = {cell: _plain_cell(cell, known, several) for cell in set(cells)}
+    split = split_cells([plain_cells[cell] for cell in cells], separator)
+    labels = without_unlabelled(cells, split, several, known, skip_blanks)
+    labels = respell(labels, list(known.values()))
+    if not several or NO_LABEL in known:
+        return labels
+    nothing = {names for names in set(labels) if list(map(key_of, names or ())) == [NO_LABEL]}
+    return [() if names in nothing else names for names in labels]
 
 
-def split_like(cells: list[str], task: Task, separator: str | None) -> list[Names]:
-    """With several labels a text, they may also be joined as tweetsift itself joins them."""
-    if isinstance(task, SeveralLabels) and not any(WRITTEN_SEPARATOR in c for c in task.classes):
-        separator = separator or WRITTEN_SEPARATOR
-        cells = [cell.replace(WRITTEN_SEPARATOR, separator) for cell in cells]
-    return split_cells(cells, separator)
+def _plain_cell(cell: str, known: dict[str, str], several: bool) -> str:
+    """Undoes how tweetsift writes labels: an apostrophe before, and a bar between."""
+    if key_of(cell) in known:
+        return cell
+    joins = several and not any(WRITTEN_SEPARATOR in key for key in known)
+    return (cell.replace(WRITTEN_SEPARATOR, LABEL_JOINER) if joins else cell).removeprefix("'")
+
+
+def too_many_labels(labels: list[Names | None], task: Task) -> set[int]:
+    """The rows that have several labels where the task takes one."""
+    if isinstance(task, SeveralLabels):
+        return set()
+    return {row for row, names in enumerate(labels) if names and len(names) > 1}
 
 
 def with_labels(rows: Rows, labels: list[Names | None]) -> pa.Table:

@@ -44,12 +44,19 @@ class Data(Section):
         return as_list(self.test)
 
     @property
+    def training_paths(self) -> list[Path]:
+        return [split_source(entry, Path(self.folder))[1] for entry in self.train]
+
+    @property
     def paths(self) -> list[Path]:
         """Every file that is read."""
-        folder, others = Path(self.folder), [*self.test_files, *self.unlabelled, *self.added]
-        return [split_source(entry, folder)[1] for entry in self.train] + [
-            folder / name for name in others
-        ]
+        others = [*self.test_files, *self.unlabelled, *self.added]
+        return self.training_paths + [Path(self.folder, name) for name in others]
+
+    @property
+    def grouped_by(self) -> str:
+        """What the groups are, or nothing if there are none."""
+        return "file" if self.group_by_file else self.group_column or ""
 
 
 class Split(Section):

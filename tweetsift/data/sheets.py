@@ -2,24 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from tweetsift.core import storage
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.task import SeveralLabels, Task
-from tweetsift.data.additions import Addition
-from tweetsift.data.cells import NO_LABEL_FITS, without_unlabelled
-from tweetsift.data.classes import Names, find_classes, key_of, listed, respell, tidy
-from tweetsift.data.dataset import Dataset
+from tweetsift.data.additions import Addition, has_groups_by
+from tweetsift.data.classes import Names, find_classes, tidy
+from tweetsift.data.dataset import NO_GROUP, Dataset
+from tweetsift.data.repeats import find_copies
 from tweetsift.data.rows import Columns, Rows
-from tweetsift.data.scored import WRITTEN_SEPARATOR, columns_like, split_like
+from tweetsift.data.scored import WRITTEN_SEPARATOR, labels_of, read_rows, too_many_labels
 from tweetsift.data.settings import Data
+from tweetsift.files.columns import listed
 from tweetsift.files.reading import Reading
-from tweetsift.files.tables import open_table
+from tweetsift.files.tables import open_table, strings
 
-# With several labels a text, what a person writes when none fits, since a blank is skipped.
-NO_LABEL = "none"
 # A spreadsheet's cell holds little more than this.
 _COMPARED = 30_000
 # The second is how an xlsx file spells a control character.
@@ -89,11 +89,25 @@ def compare_sheet(sheet: Sheet, dataset: Dataset, data: Data) -> Changes:
             known = _addition(dataset.unlabelled, found[0], names)
             addition = known.model_copy(update={"group": known.group or addition.group})
         new[addition.id, addition.text] = addition
-    changes.added = list(new.values())
-    changes.corrected = _corrections({r: n for found, n in wanted.items() for r in found}, dataset)
+    stamp = {"grouped_by": data.grouped_by}
+    changes.added = [each.model_copy(update=stamp) for each in new.values()]
+    changes.notes += _remarks(changes.added, dataset, data)
+    corrected = _corrections({r: n for found, n in wanted.items() for r in found}, dataset)
+    changes.corrected = [(each.model_copy(update=stamp), before) for each, before in corrected]
     same = len(labels) - len(changes.additions)
     changes.skipped += Counter({"already labelled so": same})
     return changes
+
+
+def _remarks(added: list[Addition], dataset: Dataset, data: Data) -> list[str]:
+    remarks = []
+    if added and len(dataset.test):
+        texts = strings([each.text for each in added])
+        if copies := (find_copies(storage.column(dataset.test_rows, "text"), texts) >= 0).sum():
+            remarks.append(f"{copies:,} added rows are copies of test texts, which flatters a test")
+    if data.grouped_by and (blank := sum(not each.group.strip() for each in added)):
+        remarks.append(f"{blank:,} added rows have no {data.grouped_by}, so they join {NO_GROUP}")
+    return remarks
 
 
 def _addition(rows: Rows, row: int, names: Names) -> Addition:
@@ -111,52 +125,36 @@ def _corrections(wanted: dict[int, Names], dataset: Dataset) -> list[tuple[Addit
 
 
 def _read(sheet: Sheet, dataset: Dataset, data: Data) -> tuple[Rows, list[Names]]:
-    rows, trained = Rows(), dataset.columns
-    with open_table(sheet.path, sheet.reading, trained.names + sheet.columns.names) as table:
-        wanted = columns_like(trained, table.layout, sheet.columns).wanted(not sheet.label)
-        if data.group_column in table.layout.names:
-            wanted["group"] = data.group_column
-        group = sheet.path.stem if data.group_by_file else ""
-        places = table.layout.choose(wanted)
-        rows.read(table, places, f"{sheet.path.name}:", label=sheet.label or "", group=group)
-    if "suggested" in table.layout.names:
-        # `review` wrote it, with an apostrophe before whatever a spreadsheet would change.
-        for role in ("id", "text"):
-            rows.values[role] = [cell.removeprefix("'") for cell in rows.values[role]]
-    labels = _labels(sheet, rows.values["label"], dataset.labels.task, trained.separator)
+    trained, task, reading = dataset.columns, dataset.labels.task, _reading(sheet, data)
+    with open_table(sheet.path, reading, trained.names + sheet.columns.names) as table:
+        column = data.group_column if data.group_column in table.layout.names else None
+        column = "group" if has_groups_by(table.layout, data.grouped_by) else column
+        prefix, group = f"{sheet.path.name}:", sheet.path.stem if data.group_by_file else ""
+        rows = read_rows(table, trained, sheet.columns, sheet.label, reading, prefix, column, group)
+    cells, separator = rows.values["label"], sheet.columns.separator or trained.separator
+    labels = labels_of(cells, task, separator, skip_blanks=True, new_labels=sheet.new_labels)
+    _question_labels(sheet, labels, task)
     kept = rows.drop_unusable(labels)
     return rows, [labels[row] or () for row in kept]
 
 
-def _labels(sheet: Sheet, cells: list[str], task: Task, sep: str | None) -> list[Names | None]:
-    several = isinstance(task, SeveralLabels)
-    known = {key_of(name): name for name in [*map(tidy, sheet.new_labels), *task.classes]}
-    unescaped = [cell if key_of(cell) in known else cell.removeprefix("'") for cell in cells]
-    split = split_like(unescaped, task, sheet.columns.separator or sep)
-    usable = without_unlabelled(cells, split, several, known)
-    labels = respell(
-        [names if cell else None for cell, names in zip(map(_filled, cells), usable, strict=True)],
-        list(known.values()),
-    )
-    if several and NO_LABEL not in known:
-        labels = [
-            () if names and list(map(key_of, names)) == [NO_LABEL] else names for names in labels
-        ]
-    _question_labels(sheet.path, labels, list(known.values()), several)
-    return labels
+def _reading(sheet: Sheet, data: Data) -> Reading:
+    """A labelling tool's export is read for the data's own question and annotator."""
+    own = sheet.reading
+    question = own.question or (None if sheet.columns.labels else data.question)
+    inherited = replace(own, question=question, annotator=own.annotator or data.annotator)
+    if inherited == own:
+        return own
+    with open_table(sheet.path, own) as table:
+        return inherited if table.annotated else own
 
 
-def _filled(cell: str) -> bool:
-    return cell == NO_LABEL_FITS or bool(cell.strip())
-
-
-def _question_labels(
-    path: Path, labels: list[Names | None], known: list[str], several: bool
-) -> None:
+def _question_labels(sheet: Sheet, labels: list[Names | None], task: Task) -> None:
+    path, known = sheet.path, list(dict.fromkeys([*map(tidy, sheet.new_labels), *task.classes]))
     given = [names for names in dict.fromkeys(labels) if names]
     unknown = find_classes([name for name in names if name not in known] for names in given)
-    joined = any(len(names) > 1 for names in given) or WRITTEN_SEPARATOR in "".join(unknown)
-    if joined and not several:
+    joined = WRITTEN_SEPARATOR in "".join(unknown) and not isinstance(task, SeveralLabels)
+    if joined or too_many_labels(labels, task):
         raise TweetsiftError(f"{path} gives a text several labels, but this data has one a text")
     if unknown:
         hints = [_with_hint(name, known) for name in unknown[:20]] + unknown[20:]

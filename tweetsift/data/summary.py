@@ -3,12 +3,13 @@
 from collections import Counter
 
 from tweetsift.core.task import SeveralLabels
-from tweetsift.data.classes import Names, listed
+from tweetsift.data.classes import Names
 from tweetsift.data.dataset import Dataset
 from tweetsift.data.folds import classes_of_one_group
 from tweetsift.data.rows import Columns, Rows
-from tweetsift.data.scored import WRITTEN_SEPARATOR
-from tweetsift.data.sheets import NO_LABEL, Changes
+from tweetsift.data.scored import NO_LABEL, WRITTEN_SEPARATOR
+from tweetsift.data.sheets import Changes
+from tweetsift.files.columns import listed
 from tweetsift.files.writing import printable
 
 _SHOWN_CORRECTIONS = 10

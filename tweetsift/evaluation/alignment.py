@@ -19,7 +19,7 @@ def joint_task(before: Task, after: Task) -> Task:
     if before.kind != after.kind:
         raise TweetsiftError("one run gives a text one label and the other several")
     old, new = (None if t.positive is None else t.classes[t.positive] for t in (before, after))
-    if old != new and set(before.classes) == set(after.classes):
+    if None not in (old, new) and old != new and set(before.classes) == set(after.classes):
         raise TweetsiftError(
             "the runs have different positive labels, so their F1 scores differ in kind"
         )

@@ -10,12 +10,10 @@ import pyarrow.compute as pc
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Floats, Marks
-from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
 from tweetsift.core.task import Task
 from tweetsift.data.repeats import find_repeats
-from tweetsift.evaluation.measures import has_several_labels
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,4 @@ def _marks(names: pa.ListArray, task: Task) -> Marks:
     marks = np.zeros((len(names), len(task.classes)), dtype=bool)
     codes = pc.index_in(names.flatten(), pa.array(task.classes))
     marks[names.value_parent_indices().to_numpy(), codes.to_numpy()] = True
-    if not has_several_labels(task) and (marks.sum(axis=1) != 1).any():
-        raise TweetsiftError("the model gives each text one label, and the file does not")
     return marks

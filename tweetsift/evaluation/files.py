@@ -61,7 +61,14 @@ class LabelledFiles:
             notes += [f"Skipped in {path}: {n:,} ({why})" for why, n in dropped.items() if n]
             notes += file.notes
             tables.append(file.table.filter(file.table["labels"].is_valid()))
-        return pa.concat_tables(tables), notes
+        rows = pa.concat_tables(tables)
+        given = set(storage.column(rows, "labels").flatten().unique().to_pylist())
+        if given and given.isdisjoint(task.classes):
+            raise TweetsiftError(
+                f"{self.entries[0]} has none of the model's labels, such as {task.classes[0]!r}, "
+                f"but has {min(given)!r}; check --label-column"
+            )
+        return rows, notes
 
 
 def evaluate(
@@ -84,16 +91,10 @@ def evaluate(
     # A model saved by 0.1 does not know its positive label, but its workspace does.
     task = Labels.load(workspace / paths.LABELS).task if workspace else classifier.task
     answered = replace(answer(classifier, rows), task=_with_positive(task, rows, positive_label))
-    unseen = answered.unseen_labels()
-    if sum(unseen.values()) == len(storage.column(rows, "labels").flatten()) > 0:
-        raise TweetsiftError(
-            f"{files.entries[0]} has none of the model's labels, such as {task.classes[0]!r}, "
-            f"but has {min(unseen)!r}; check --label-column"
-        )
     scored, positive = Scored(answered.predictions()), answered.task.positive
     return scored.summary() | {
         "positive_label": None if positive is None else task.classes[positive],
-        "unseen_labels": unseen,
+        "unseen_labels": answered.unseen_labels(),
         "copies_of_training_texts": workspace
         and count_copies(rows, workspace / paths.TEXTS, workspace / paths.LABELS),
         "warnings": notes + find_warnings(scored.labels, scored.tallies),

@@ -91,6 +91,7 @@ def _basis(result: dict[str, Any], quote: Quote) -> list[str]:
     if result["rows"] < max(result["rows_of_each"]):
         sizes = "{:,} and {:,}".format(*result["rows_of_each"])
         lines.append(f"The runs scored {sizes} rows; these are in both, with the same labels.")
+    lines += map(quote, result["warnings"])
     return lines + [
         f"{copies:,} of them are copies of texts that {quote(run)} was trained on."
         for run, copies in result["copies_of_training_texts"].items()

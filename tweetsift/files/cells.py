@@ -7,6 +7,8 @@ from typing import Any
 
 # Between the labels of a cell that its file gave as a list.
 LABEL_JOINER = "\x1f"
+# A cell that says that no label fits, where a blank one may only have been left out.
+NO_LABEL_FITS = LABEL_JOINER
 
 # A spreadsheet keeps 15 digits of a number.
 _FIRST_ROUNDED = 1e15
@@ -23,6 +25,10 @@ class NestedValueError(ValueError):
 
 class Rounded(str):
     """The digits of a number that was too long for the way in which it was stored."""
+
+
+class Null(str):
+    """The blank of a label that is null or absent, which never says that no label fits."""
 
 
 def as_text(value: object) -> str:
@@ -56,9 +62,15 @@ def as_label(value: object) -> str:
 
 def as_labels(values: Iterable[object]) -> list[str]:
     return [
-        value if type(value) is str and "[" not in value and "{" not in value else as_label(value)
+        value
+        if type(value) is str and "[" not in value and "{" not in value
+        else _label_cell(value)
         for value in values
     ]
+
+
+def _label_cell(value: object) -> str:
+    return Null() if value is None or value != value else as_label(value) or NO_LABEL_FITS
 
 
 def as_copy(value: object) -> str:

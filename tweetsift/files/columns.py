@@ -1,13 +1,16 @@
 """Find which of a table's columns hold the text, label, id and keyword."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from tweetsift.core.errors import TweetsiftError
+from tweetsift.files.writing import printable
 
 Cells = list[str]
+
+_LONGEST_SHOWN = 150
 
 USUAL_NAMES = {
     "text": "text|texts|tweet|tweets|tweet_text|full_text|message|messages|sms|sentence|content"
@@ -131,13 +134,14 @@ class Layout:
             ", repeated if each label has a 0/1 column, or give one file a label as LABEL=FILE"
         )
         return TweetsiftError(
-            f"{self.path}: {problem}; the columns are {listed(self.names)}; choose with "
+            f"{self.path}: {problem}; the columns are {listed(self.names, most=30)}; choose with "
             f"--{role}-column (data.{role}_column in params.yaml)"
             + (other_ways if role == "label" else "")
         )
 
 
-def listed(names: Collection[str]) -> str:
+def listed(names: Iterable[str], most: int = 20) -> str:
     """For a message, so short, and with nothing that a terminal would take for a command."""
-    shown = [name[:60] if name.isprintable() else repr(name[:60]) for name in list(names)[:30]]
-    return ", ".join(shown) + (", ..." if len(names) > 30 else "")
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return printable(", ".join(name[:_LONGEST_SHOWN] for name in every[:most])) + rest

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import IO
 
 from tweetsift.core.errors import TweetsiftError
@@ -86,6 +87,11 @@ def stream_source(file: IO[bytes], context: Context) -> Source:
     if form == "tsv":
         context.choose(delimiter=context.reading.delimiter or "\t")
     return Grid(delimited.stream_rows(lines, context), context)
+
+
+def named_format(path: Path) -> str | None:
+    """What the file's name says, through any compression."""
+    return _FORMATS.get(Packed(path).suffix)
 
 
 def _stated_format(suffix: str, context: Context) -> str | None:

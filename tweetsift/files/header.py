@@ -11,15 +11,15 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 
 def find_header(head: list[Cells], given_names: Collection[str]) -> int | None:
     """The header's place among the first rows that are not empty, if there is one."""
-    given = {plain(name) for name in given_names if not name.isdigit()}
+    given = {_key(name) for name in given_names if not name.isdigit()} - {""}
     filled = [sum(1 for cell in row if cell.strip()) for row in head]
     # A title is narrower than the table. Above a single column, only its place gives it away.
     widest = max(filled)
     titles = next(n for n, count in enumerate(filled) if count > 2 or count == widest)
     candidates = []
     for place, row in enumerate(head[: MAX_TITLE_ROWS + 1]):
-        known = {c for c in row if plain(c) in given or any(names_a(r, c) for r in USUAL_NAMES)}
-        names_text = any(plain(cell) in given or names_a("text", cell) for cell in row)
+        known = {c for c in row if _key(c) in given or any(names_a(r, c) for r in USUAL_NAMES)}
+        names_text = any(_key(cell) in given or names_a("text", cell) for cell in row)
         if len(known) > 1 or (names_text and place <= (titles if widest > 1 else 2)):
             # A title can be a word such as "Tweets", so the most header-like row wins.
             candidates.append((len(known), filled[place], -place if widest > 1 else place, place))
@@ -31,6 +31,11 @@ def find_header(head: list[Cells], given_names: Collection[str]) -> int | None:
     if titles <= MAX_TITLE_ROWS and _heads_a_column(head[titles], head[titles + 1 :]):
         return titles
     return None
+
+
+def _key(name: str) -> str:
+    """A name with no letters must not match every blank or emoji cell."""
+    return plain(name) or name.strip()
 
 
 def holds_data(row: Cells) -> bool:

@@ -61,6 +61,14 @@ class Records(Source):
         return self._in_chunks(rows, range(len(names)), request.size)
 
     def _settled(self, columns: list[str]) -> Iterator[Entry]:
+        if columns != [self.label]:
+            if self._asked is not None:
+                raise TweetsiftError(
+                    f"{self.context.path}: --question {self._asked!r} and --label-column "
+                    f"{listed(columns)} disagree; give only one (data.question and "
+                    "data.label_column in params.yaml)"
+                )
+            self.context.choose(question=None)
         self._offer_choices(columns)
         poll = Poll(self._entries(), columns, self.context)
         poll.report()
@@ -138,5 +146,5 @@ class Records(Source):
     def _unknown(self, kind: str, asked: str, known: Iterable[str]) -> TweetsiftError:
         return TweetsiftError(
             f"{self.context.path} has no {kind} {asked!r}; --{kind} (data.{kind} in params.yaml) "
-            f"can be {listed(list(filter(None, known))) or 'left out'}"
+            f"can be {listed(filter(None, known)) or 'left out'}"
         )

@@ -35,6 +35,7 @@ class Table:
         names = [name.strip() or str(number) for number, name in enumerate(found, 1)]
         self.layout = Layout(self.path, names, source.sample, source.label and source.label.strip())
         self.column_names = _unique(names[: len(source.names) - len(source.expected)])
+        self.annotated = source.annotated
         self._texts_cut = 0
         self._shortened_id: str | None = None
 
@@ -129,7 +130,7 @@ class Table:
 
     def _note_unused_options(self) -> None:
         for option in ("question", "annotator"):
-            if getattr(self.chosen, option) is not None and not self._source.annotated:
+            if getattr(self.chosen, option) is not None and not self.annotated:
                 self._context.note(f"it records no {option}s, so --{option} makes no difference")
 
 

@@ -70,6 +70,11 @@ def _cells(column: pa.Array, formula: str) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(column, r'[",;\t\r\n]'), quoted, column)
 
 
+def unguarded(cell: str) -> str:
+    """A cell of `write_csv` as it was before."""
+    return cell[1:] if cell.startswith("'") and re.match(_ANY_FORMULA, cell[1:]) else cell
+
+
 def _joined(column: pa.Array) -> pa.Array:
     """Several labels share one cell."""
     return pc.binary_join(column, "|") if pa.types.is_list(column.type) else column

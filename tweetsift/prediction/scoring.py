@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.progress import bar
+from tweetsift.files.columns import USUAL_NAMES
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import MAX_TEXT, Batch, Table, open_table, row_numbers, strings
 from tweetsift.files.writing import write_file
@@ -37,7 +38,9 @@ class Scoring:
         self._options = options
         self._classifier = options.model.load(every_tier=long_lived)
         self._asked = {role: name for role, name in options.columns.items() if name}
-        self._names = list((self._classifier.training_columns | self._asked).values())
+        known = self._classifier.training_columns | self._asked
+        # A model saves more than names there, such as what separates its labels.
+        self._names = [known[role] for role in USUAL_NAMES if role in known]
         # How many texts there have been, and how many were unsure or unfamiliar.
         self.counts: Counter[str] = Counter()
 

@@ -22,7 +22,7 @@ from tweetsift.ensemble.manifest import Manifest
 from tweetsift.prediction.classifier import Classifier
 from tweetsift.review.choosing import choose_next
 from tweetsift.review.doubts import find_doubts
-from tweetsift.review.pool import draw_candidates
+from tweetsift.review.pool import draw_candidates, with_scored_texts
 from tweetsift.review.sheet import check_target, fits_a_cell, sheet_of, write_sheet
 from tweetsift.workspace.params import load_params
 from tweetsift.workspace.runs import WORKSPACE, open_run
@@ -35,11 +35,12 @@ def review_next(count: int, most_candidates: int, output: Path) -> int:
     with open_run(WORKSPACE) as run:
         pool, known = storage.read_table(run.get(paths.UNLABELLED)), Labels.load(paths.LABELS)
     labelled = storage.read_column(paths.TEXTS, "text")
-    candidates = draw_candidates(pool, labelled, most_candidates)
+    seen = with_scored_texts(labelled, storage.read_table(paths.TEST_ROWS))
+    candidates = draw_candidates(pool, seen, most_candidates)
     if not len(candidates):
         raise TweetsiftError(
-            "there are no unlabelled texts to choose from; give some with "
-            "`tweetsift data --unlabelled FILE`, and run `dvc repro`"
+            "there are no unlabelled texts to choose from, copies of labelled and test texts "
+            "aside; give some with `tweetsift data --unlabelled FILE`, and run `dvc repro`"
         )
     answers = _score(candidates)
     rows = choose_next(storage.column(candidates, "text"), answers.probabilities, known, count)

@@ -12,6 +12,12 @@ from tweetsift.data.repeats import find_repeats
 from tweetsift.review.sheet import fits_a_cell
 
 
+def with_scored_texts(labelled: pa.Array, test: pa.Table) -> pa.Array:
+    """Training on a copy of a labelled test text would flatter the test's scores."""
+    scored = storage.column(test.filter(test["labels"].is_valid()), "text")
+    return pa.concat_arrays([labelled, scored])
+
+
 def draw_candidates(pool: pa.Table, labelled: pa.Array, most: int) -> pa.Table:
     """A sample with no blank text, no copy of a labelled text, and no two copies of one text."""
     order, size = _shuffled(pool["text"]), 2 * most

@@ -15,8 +15,7 @@ from tweetsift.core import storage
 from tweetsift.core.arrays import Marks
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.task import SeveralLabels, Task
-from tweetsift.data.scored import WRITTEN_SEPARATOR
-from tweetsift.data.sheets import NO_LABEL
+from tweetsift.data.scored import NO_LABEL, WRITTEN_SEPARATOR
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import open_table
 from tweetsift.files.writing import write_csv

@@ -9,10 +9,11 @@ from typing import Any
 
 from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.data.classes import listed
 from tweetsift.data.dataset import Dataset
+from tweetsift.data.readings import encoding_of
 from tweetsift.data.settings import Data, split_source
 from tweetsift.data.summary import describe
+from tweetsift.files.columns import listed
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import open_table
 from tweetsift.workspace.language import suit_language
@@ -45,7 +46,9 @@ def adopt(request: Request) -> str:
         raw.copy_in({name: path for path, name in names.items()})
         data = validate({"data": options | _entries(files, names)}, Path("the options")).data
         dataset = raw.check(data, params)
-        data = data.model_copy(update=_choices(dataset))
+        # The format that was given may be that of another file than the training files.
+        given = {"format": data.format} if data.format else {}
+        data = data.model_copy(update=_choices(dataset) | given)
         added = [names[path] for path in earlier]
         if added and _same_labels(files, data, params.data):
             data = data.model_copy(update={"added": added})
@@ -72,6 +75,8 @@ def _understand(request: Request, current: Data, scratch: Path) -> tuple[Files, 
     kept = current.model_dump() | _forget_guesses(current, files.train[0].path)
     if request.options.keys() & {"group_column", "group_by_file"}:
         kept |= {"group_column": None, "group_by_file": False}
+    if request.options.keys() & {"question", "label_column"}:
+        kept |= {"question": None, "label_column": None}
     return files, kept | request.options
 
 
@@ -92,7 +97,7 @@ def _added_files(data: Data) -> list[Path]:
 
 def _forget_guesses(data: Data, path: Path) -> dict[str, None]:
     """What was only found out about the earlier files must not be forced on a new one."""
-    with suppress(TweetsiftError), open_table(path, Reading(encoding=data.encoding)) as table:
+    with suppress(TweetsiftError), open_table(path, Reading(encoding_of(path, data))) as table:
         return {key: None for key in _GUESSED if getattr(table.chosen, key) == getattr(data, key)}
     return {}
 
@@ -146,11 +151,12 @@ def _choices(dataset: Dataset) -> dict[str, object]:
         for file in dataset.train.files
     ]
     types = {file.path.suffix.lower() for file in dataset.train.files}
+    has_sheets = any(file.reading.sheet for file in dataset.train.files)
     readings = [
         {key: getattr(file.reading, key) for key in _GUESSED}
         for rows in (dataset.train, dataset.test, dataset.unlabelled)
         for file in rows.files
-        if file.path.suffix.lower() in types
+        if file.path.suffix.lower() in types or (has_sheets and file.reading.sheet)
     ]
     return {
         key: value

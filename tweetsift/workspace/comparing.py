@@ -9,6 +9,7 @@ from tweetsift.ensemble.manifest import Manifest
 from tweetsift.evaluation.alignment import have_same_rows, joint_task
 from tweetsift.evaluation.comparison import compare
 from tweetsift.evaluation.files import LabelledFiles, answer, count_copies
+from tweetsift.evaluation.findings import unseen_notice
 from tweetsift.prediction.classifier import Classifier
 from tweetsift.workspace.runs import Run
 
@@ -25,8 +26,9 @@ def compare_runs(before: Run, after: Run, files: LabelledFiles | None = None) ->
     label = after.params.get("ensemble.recall_label")
     aim = metric, str(label) if metric == "recall" and label is not None else None
     own = before.predictions, after.predictions
+    notes: list[str] = []
     if files:
-        pair, basis = _on_files(before, after, files), "the given files"
+        (pair, notes), basis = _on_files(before, after, files), "the given files"
     elif (tests := _on_shared_test(before, after)) and not have_same_rows(*own):
         pair, basis = tests, "the test file"
     else:
@@ -42,7 +44,7 @@ def compare_runs(before: Run, after: Run, files: LabelledFiles | None = None) ->
         if before.params.get(key) != after.params.get(key)
     }
     about = {"before": before.name, "after": after.name, "params": changed, "on": basis}
-    about["files"] = files.entries if files else []
+    about |= {"files": files.entries if files else [], "warnings": notes}
     return about | result | {"copies_of_training_texts": copies, "note": _CAVEAT}
 
 
@@ -53,17 +55,18 @@ def _on_shared_test(before: Run, after: Run) -> Pair | None:
     return pair if have_same_rows(*pair) else None
 
 
-def _on_files(before: Run, after: Run, files: LabelledFiles) -> Pair:
+def _on_files(before: Run, after: Run, files: LabelledFiles) -> tuple[Pair, list[str]]:
     runs = before, after
     tasks = [run.predictions.labels.task for run in runs]
     manifests = [Manifest(run.get(paths.MODELS)) for run in runs]
-    rows, _ = files.read(joint_task(*tasks), manifests[1].columns)
+    rows, notes = files.read(joint_task(*tasks), manifests[1].columns)
     # A model saved by 0.1 does not know its positive label, but its run does.
     old, new = (
-        replace(answer(Classifier(manifest), rows), task=task).predictions()
+        replace(answer(Classifier(manifest), rows), task=task)
         for manifest, task in zip(manifests, tasks, strict=True)
     )
-    return old, new
+    unseen = dict(sorted(old.unseen_labels().items() & new.unseen_labels().items()))
+    return (old.predictions(), new.predictions()), [*notes, *unseen_notice(unseen)]
 
 
 def _copies(scored: Predictions, *runs: Run) -> dict[str, int]:
