@@ -20,7 +20,7 @@ from tweetsift.core.arrays import Floats, Ints
 from tweetsift.core.cache import TextCache
 from tweetsift.core.labels import Labels
 from tweetsift.core.members import Record, Trained
-from tweetsift.core.task import OneLabel
+from tweetsift.core.task_kinds import OneLabel
 from tweetsift.data.folds import deal_folds
 from tweetsift.data.repeats import find_repeats
 from tweetsift.ensemble.cascade import Answers

@@ -21,7 +21,7 @@ from safetensors.numpy import save_file
 from tweetsift.cli.main import main
 from tweetsift.core.dealing import deal
 from tweetsift.core.labels import Labels
-from tweetsift.core.task import OneLabel
+from tweetsift.core.task_kinds import OneLabel
 from tweetsift.workspace.params import read_yaml
 from tweetsift.workspace.settings import edited_params
 from tweetsift.workspace.stage import run_watched

@@ -6,7 +6,7 @@ from helpers import TEXTS
 
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
-from tweetsift.core.task import OneLabel, SeveralLabels
+from tweetsift.core.task_kinds import OneLabel, SeveralLabels
 
 
 def texts_table(texts, keyword=""):

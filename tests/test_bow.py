@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from tweetsift.core.task import SeveralLabels
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.families.bow.classifiers import fit_candidates
 from tweetsift.families.bow.features import Features, frequent_columns, inverse_document_frequency
 from tweetsift.families.bow.keys import KeyIndex

@@ -9,7 +9,7 @@ from helpers import TEXTS, TINY, labels_for, make_tiny_encoder
 from imports import ROOT
 
 from tweetsift import TweetsiftError
-from tweetsift.core.task import OneLabel
+from tweetsift.core.task_kinds import OneLabel
 from tweetsift.families.common.member import Texts
 from tweetsift.families.encoder import frozen
 from tweetsift.families.encoder.export import export_encoder

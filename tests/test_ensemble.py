@@ -7,7 +7,8 @@ from helpers import labels_for
 from tweetsift import TweetsiftError
 from tweetsift.core.labels import HOLDOUT
 from tweetsift.core.members import Record, Trained, joint_cost
-from tweetsift.core.task import SeveralLabels, by_class
+from tweetsift.core.task import by_class
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.ensemble.crossfit import Ensembler
 from tweetsift.ensemble.settings import Ensemble
 from tweetsift.families.common.crossval import cross_validate

@@ -10,7 +10,7 @@ from helpers import BOW_ONLY, CODES, TEXTS, labels_for
 from tiny_models import make_tiny_model
 
 from tweetsift import TweetsiftError
-from tweetsift.core.task import SeveralLabels
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.families.common.member import Texts
 from tweetsift.families.finetune.settings import Finetune
 from tweetsift.pretrained import hub

@@ -9,7 +9,7 @@ from helpers import BOW_ONLY, write_csv
 from imports import ROOT
 
 from tweetsift import TweetsiftError
-from tweetsift.core.task import OneLabel, SeveralLabels
+from tweetsift.core.task_kinds import OneLabel, SeveralLabels
 from tweetsift.data.classes import positive_class
 from tweetsift.data.dataset import load_dataset
 from tweetsift.data.rows import Columns

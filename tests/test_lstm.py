@@ -8,7 +8,7 @@ import pytest
 from helpers import CODES, ODD_TEXTS, TEXTS, labels_for
 
 from tweetsift import TweetsiftError
-from tweetsift.core.task import OneLabel, SeveralLabels
+from tweetsift.core.task_kinds import OneLabel, SeveralLabels
 from tweetsift.families.common.member import Texts
 from tweetsift.families.common.tensorflow import keras, tf
 from tweetsift.families.lstm.embeddings import coverage, glove_table

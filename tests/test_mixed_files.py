@@ -14,7 +14,7 @@ from helpers import write_csv
 
 from tweetsift import TweetsiftError
 from tweetsift.core.labels import HOLDOUT
-from tweetsift.core.task import OneLabel
+from tweetsift.core.task_kinds import OneLabel
 from tweetsift.data.additions import write_additions
 from tweetsift.data.dataset import load_dataset
 from tweetsift.data.folds import deal_named_groups

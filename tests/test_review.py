@@ -12,7 +12,7 @@ from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
-from tweetsift.core.task import OneLabel, SeveralLabels
+from tweetsift.core.task_kinds import OneLabel, SeveralLabels
 from tweetsift.review.choosing import choose_next
 from tweetsift.review.doubts import find_doubts
 from tweetsift.review.pool import draw_candidates

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from tweetsift.core.task import OneLabel, SeveralLabels, task_from_json
+from tweetsift.core.task_kinds import OneLabel, SeveralLabels, task_from_json
 
 TASKS = [OneLabel(["a", "b"], 1), OneLabel(["a", "b", "c"]), SeveralLabels(["a", "b", "c"])]
 

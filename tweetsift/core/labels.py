@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Ints, Marks
-from tweetsift.core.task import Task, task_from_json
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import task_from_json
 
 HOLDOUT = -1
 

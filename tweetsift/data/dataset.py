@@ -11,7 +11,8 @@ from tweetsift.core import storage
 from tweetsift.core.arrays import Ints
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.labels import Labels
-from tweetsift.core.task import OneLabel, SeveralLabels, Task
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import OneLabel, SeveralLabels
 from tweetsift.data import cells
 from tweetsift.data.additions import apply_additions
 from tweetsift.data.classes import Names, check_classes, find_classes, marks_of, positive_class

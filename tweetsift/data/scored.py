@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.task import SeveralLabels, Task
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.data.cells import split_cells, without_unlabelled
 from tweetsift.data.classes import Names, key_of, respell, tidy
 from tweetsift.data.own_files import is_review_sheet, question_guesses, remove_guards

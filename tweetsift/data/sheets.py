@@ -8,7 +8,8 @@ from pathlib import Path
 
 from tweetsift.core import storage
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.task import SeveralLabels, Task
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.data.additions import Addition, has_groups_by
 from tweetsift.data.classes import Names, find_classes, tidy
 from tweetsift.data.dataset import NO_GROUP, Dataset

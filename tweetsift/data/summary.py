@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tweetsift.core.task import SeveralLabels
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.data.classes import Names
 from tweetsift.data.dataset import Dataset
 from tweetsift.data.folds import classes_of_one_group

@@ -7,7 +7,8 @@ from typing import Any
 from tweetsift.core import paths, storage
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.core.members import Trained, digest
-from tweetsift.core.task import Task, task_from_json
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import task_from_json
 from tweetsift.ensemble import format1
 from tweetsift.ensemble.cascade import Dial
 from tweetsift.ensemble.reliability import Reliability

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from tweetsift.core.labels import Labels
-from tweetsift.core.task import SeveralLabels, Task
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import SeveralLabels
 
 CLASS_METRICS = ("f1", "precision", "recall")
 

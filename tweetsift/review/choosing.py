@@ -8,7 +8,8 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
 from tweetsift.core.arrays import Floats, Ints
 from tweetsift.core.labels import Labels
-from tweetsift.core.task import SeveralLabels, Task
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.text.cleaning import MENTION, URL
 
 _CHARACTERS_READ = 500

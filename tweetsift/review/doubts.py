@@ -7,7 +7,7 @@ import numpy as np
 from tweetsift.core.arrays import Floats, Ints, Marks
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
-from tweetsift.core.task import SeveralLabels
+from tweetsift.core.task_kinds import SeveralLabels
 
 # What the label of one copy of a text adds to that class's score.
 _VOTE = 1.5

@@ -14,7 +14,8 @@ from xlsxwriter import Workbook
 from tweetsift.core import storage
 from tweetsift.core.arrays import Marks
 from tweetsift.core.errors import TweetsiftError
-from tweetsift.core.task import SeveralLabels, Task
+from tweetsift.core.task import Task
+from tweetsift.core.task_kinds import SeveralLabels
 from tweetsift.data.scored import NO_LABEL, WRITTEN_SEPARATOR
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import open_table
