@@ -154,7 +154,7 @@ def test_label_first_takes_a_word_only_from_files_that_start_with_labels():
     assert (found.test.values["text"], found.test.values["label"]) == (["it burns"], ["fire"])
 
 
-def test_an_encoding_is_only_for_the_files_that_are_not_utf8():
+def test_the_encoding_of_a_table_is_not_applied_to_json():
     write_lines("a.jsonl", [{"text": "café"}])
     Path("b.csv").write_bytes("text\ninundación\n".encode("cp1252"))
     found = load(unlabelled=["a.jsonl", "b.csv"], encoding="cp1252")

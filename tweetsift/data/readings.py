@@ -5,7 +5,6 @@ from pathlib import Path
 
 from tweetsift.data.classes import key_of
 from tweetsift.data.settings import Data
-from tweetsift.files.decoding import is_utf8
 from tweetsift.files.formats import named_format
 from tweetsift.files.lines import LINE_FORMATS
 from tweetsift.files.packing import Packed
@@ -15,8 +14,9 @@ from tweetsift.files.tables import open_table
 
 
 def encoding_of(path: Path, data: Data) -> str:
-    """Text in another encoding is hardly ever valid UTF-8, so the option is for the other files."""
-    return "utf-8" if data.encoding == "utf-8" or is_utf8(path) else data.encoding
+    """JSON is UTF-8 by its standard, unless the option can only have been meant for JSON."""
+    is_json = [named_format(each) in {"json", "jsonl"} for each in [path, *data.training_paths]]
+    return "utf-8" if is_json[0] and not all(is_json) else data.encoding
 
 
 def training_reading(path: Path, data: Data) -> Reading:

@@ -5,12 +5,10 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.packing import Packed
-from tweetsift.files.reading import Reading
 from tweetsift.files.source import Context
 
 MAX_LINE = 10_000_000
@@ -33,15 +31,6 @@ class TextFile:
                 if _is_utf16(block):
                     raise UnicodeError
                 yield block
-
-
-def is_utf8(path: Path) -> bool:
-    try:
-        # ISO-2022-JP is all ASCII, and only its escapes give it away.
-        blocks = TextFile(Packed(path), Context(path, Reading())).blocks(2**20)
-        return not any("\x1b$" in block for block in blocks)
-    except TweetsiftError:
-        return False
 
 
 def read_lines(file: IO[bytes], context: Context) -> Iterator[str]:
