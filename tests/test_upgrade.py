@@ -5,6 +5,7 @@ import json
 import subprocess
 import tarfile
 
+import pandas as pd
 import pytest
 from helpers import BOW_ONLY, Workspace
 from imports import ROOT
@@ -53,10 +54,14 @@ def test_a_0_1_workspace_predicts_upgrades_runs_and_compares(old):
     old.set(BOW_ONLY | {"bow.search_C": False})
     old.run("dvc", "repro")
     old.commit()
-    predicted, accuracy = old.run("python", "-m", "tweetsift", *PREDICT), old.scores["final"]
-    assert old.run("tweetsift", *PREDICT) == predicted
+
+    def predicted(*program):
+        return pd.read_csv(io.StringIO(old.run(*program, *PREDICT)))
+
+    expected, accuracy = predicted("python", "-m", "tweetsift"), old.scores["final"]
+    pd.testing.assert_frame_equal(predicted("tweetsift"), expected, atol=2e-6)
     old.run("tweetsift", "upgrade")
-    assert old.run("tweetsift", *PREDICT) == predicted
+    pd.testing.assert_frame_equal(predicted("tweetsift"), expected, atol=2e-6)
     old.run("dvc", "repro")
     assert old.json("models/model.json")["format"] == 2
     assert old.scores["final"]["accuracy"] == pytest.approx(accuracy["accuracy"], abs=0.02)

@@ -1,6 +1,6 @@
 """How the members' scores become an answer. Scoring, submitting and predicting share it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ class Blend:
     """A logistic stack. With one member, it only calibrates."""
 
     # For each member, cheapest first: one weight, or a weight for each class.
-    weights: dict[str, float | list[float]]
+    weights: Mapping[str, float | list[float]]
     bias: list[float]
 
     def scores(self, evidence: Scores) -> Floats:

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-import py3langid  # type: ignore[import-untyped]
+import py3langid
 import pyarrow as pa
 
 from tweetsift.core import paths

@@ -7,6 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.representer import RoundTripRepresenter
 
 from tweetsift.core import paths
 from tweetsift.core.errors import TweetsiftError
@@ -47,12 +48,18 @@ def as_text(document: CommentedMap) -> str:
     return text.getvalue()
 
 
+class _WritingNull(RoundTripRepresenter):
+    """A subclass, since a representer added to ruamel's own would change DVC's files too."""
+
+
+_WritingNull.add_representer(
+    type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+)
+
+
 def _keeping_comments() -> YAML:
     yaml = YAML()
-    yaml.width = 200
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
+    yaml.width, yaml.Representer = 200, _WritingNull
     return yaml
 
 
