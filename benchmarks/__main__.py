@@ -9,6 +9,7 @@ from benchmarks.workspace import Bench
 PARTS = {
     "accuracy": accuracy.run,
     "speed": against_peers.speed,
+    "picture": against_peers.picture,
     "few-labels": against_peers.few_labels,
     "seeds": accuracy.seeds,
     "familiarity": accuracy.familiarity,

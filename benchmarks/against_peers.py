@@ -26,7 +26,7 @@ _DIAL = (0.002, 0.005, 0.01, 0.02)
 
 
 def speed(bench: Bench) -> None:
-    """Time on disaster, and the picture of accuracy against speed."""
+    """The model trained on disaster, timed on other tweets."""
     workspace, texts = tasks.trained(bench, "disaster"), bench.unseen_texts()
     models, predictions = workspace.folder / paths.MODELS, workspace.predictions()
     rows = {"text": predictions.texts["text"], "label": predictions.labels.strata}
@@ -48,14 +48,14 @@ def speed(bench: Bench) -> None:
     note(
         "tweetsift",
         workspace.accuracy(),
-        _rate(usual, texts[::2]),
+        _rate(usual, texts[::5]),
         _alone(usual, texts),
         f"{seconds:.0f}",
     )
     for point in workspace.read(paths.ENSEMBLE_SUMMARY)["dial"]:
         if point["max_loss"] in _DIAL:
             dialled = Classifier.load(models, max_loss=point["max_loss"])
-            rate = _rate(dialled, texts[::4])
+            rate = _rate(dialled, texts[::5])
             note(f"--max-loss {point['max_loss']}", point["accuracy"], rate, _alone(dialled, texts))
     fast = Classifier.load(models, fast=True)
     rate = median(_rate(fast, texts) for _ in range(9))
@@ -68,18 +68,27 @@ def speed(bench: Bench) -> None:
     seconds = min(_peer(bench, "roberta.py", "time-fit", "rows.parquet", *p) for p in precisions)
     note("RoBERTa", ROBERTA_ACCURACY, rate, "", f"{seconds:.0f}")
 
-    held = predictions.labels.folds == 0
+    storage.write_json(bench.work / "points.json", points)
+    _cold_start(workspace, texts)
+
+
+def picture(bench: Bench) -> None:
+    """Add SetFit and model2vec, on the first fold, to what `speed` measured, and draw it all."""
+    if not (bench.work / "points.json").exists():
+        speed(bench)
+    points = storage.read_json(bench.work / "points.json")
+    rows = storage.read_table(bench.work / "rows.parquet")
+    held = rows["fold"].to_numpy() == 0
     for name, part in {"train": ~held, "held": held}.items():
-        storage.write_table(bench.work / f"{name}.parquet", pa.table(rows).filter(part))
+        storage.write_table(bench.work / f"{name}.parquet", rows.filter(part))
+    heading("model", "accuracy on the first fold", "texts a second", "training, s")
     for name, unseen in {"SetFit": "some.parquet", "model2vec": "unseen.parquet"}.items():
         found = _peer(bench, "embedding_peers.py", name, "train.parquet", "held.parquet", unseen)
-        accuracy = float(np.mean(found["labels"] == rows["label"][held]))
-        note(name, accuracy, found["rate"], "", f"{found['seconds']:.0f}")
-    ours = predictions.labels.task.right(predictions.decisions["final"], predictions.labels.truth)
-    show("tweetsift on the fold of those two", f"{ours[held].mean():.4f}")
-    storage.write_json(bench.work / "points.json", points)
-    _peer(bench, "picture.py", "points.json", "accuracy-speed.png")
-    _cold_start(workspace, texts)
+        accuracy = float(np.mean(found["labels"] == rows["label"].to_numpy()[held]))
+        points.append({"name": name, "accuracy": accuracy, "rate": found["rate"]})
+        show(name, f"{accuracy:.4f}", f"{found['rate']:,.0f}", f"{found['seconds']:.0f}")
+    storage.write_json(bench.work / "all-points.json", points)
+    _peer(bench, "picture.py", "all-points.json", "accuracy-speed.png")
 
 
 def few_labels(bench: Bench) -> None:

@@ -130,8 +130,8 @@ def run(bench: Bench) -> None:
             export_encoder(name, settings, exported)
         encoders[name] = partial(mean_vectors, folder, cache=TextCache.of_workspace())
     events = [Event.read(each, encoders) for each in sorted((bench.data / "humaid").iterdir())]
-    compare_choices(events, seeds=6)
-    compare_with_cleanlab(events, seeds=2)
+    compare_choices(events, seeds=3)
+    compare_with_cleanlab(events, seeds=1)
 
 
 def compare_choices(events: list[Event], seeds: int) -> None:

@@ -14,7 +14,7 @@ def serve(bench: Bench) -> None:
     workspace = tasks.trained(bench, "disaster")
     workspace.set("bow.C", 2.0)
     models, retrain = workspace.folder / paths.MODELS, partial(workspace.run, "dvc", "repro")
-    server.run(models, bench.unseen_texts(), _SOAK_MINUTES, retrain)
+    server.run(models, bench.unseen_texts()[::10], _SOAK_MINUTES, retrain)
     workspace.set("bow.C", 1.0)
     workspace.repro()
 
