@@ -25,7 +25,8 @@ def test_each_recipe_runs_with_no_download_and_predicts_what_it_submitted(new, r
     monkeypatch.delattr("tweetsift.pretrained.hub.locate")
     write_glove(new / "data/glove/vectors.txt")
     new.run("tweetsift", "recipe", recipe)
-    new.set({"split.folds": 2, "lstm.epochs": 4})
+    # So few steps need a higher rate than the recipes' own.
+    new.set({"split.folds": 2, "lstm.epochs": 4, "lstm.learning_rate": 0.01})
     new.repro()
     assert list(new.scores) == [*read_yaml(new / f"recipes/{recipe}.yaml")["families"], "final"]
     assert new.scores["final"]["roc_auc"] > (0.55 if "lstm" in recipe else 0.8)
