@@ -85,7 +85,6 @@ class Ensembler:
         cascade = shipped.cascade(self.task, self.settings.max_loss)
         tiers = cascade.answer_from(self._rows(self.scored)).tiers
         shares = np.bincount(tiers, minlength=len(cascade.tiers)) / len(tiers)
-        dial = [self._dial_point(loss) for loss in sorted({*_SHOWN_LOSSES, self.settings.max_loss})]
         wanted = self.goal.wanted if self.goal.metric == "recall" else None
         return {
             "metric": self.goal.metric,
@@ -97,7 +96,7 @@ class Ensembler:
             ],
             "without_cascade": self._figures(self._answers(self._cascades(0))),
             "max_loss": self.settings.max_loss,
-            "dial": dial if len(shipped.settings) > 1 else [],
+            "dial": self._dial() if len(shipped.settings) > 1 else [],
             "coverage": self._coverage(),
         }
 
@@ -149,19 +148,25 @@ class Ensembler:
         for cascade, split in zip(cascades, self._splits, strict=True):
             yield cascade.answer_from({n: self.evidence[n][split.held] for n in cascade.members})
 
-    def _dial_point(self, max_loss: float) -> dict[str, float]:
+    def _dial(self) -> list[dict[str, float]]:
         """`speed` is worked out from the members' costs, with asking every member as 1."""
+        losses = sorted({*_SHOWN_LOSSES, self.settings.max_loss})
+        points = {loss: self._cost_and_figures(loss) for loss in losses}
+        whole_cost = points[0][0]
+        return [
+            {"max_loss": loss, "speed": round(whole_cost / cost, 2)} | figures
+            for loss, (cost, figures) in points.items()
+        ]
 
-        def costs(cascades: list[Cascade]) -> float:
-            return sum(
-                joint_cost(self.records[name] for name in tier.weights) * np.sum(part.tiers == n)
-                for cascade, part in zip(cascades, self._parts(cascades), strict=True)
-                for n, tier in enumerate(cascade.tiers)
-            )
-
+    def _cost_and_figures(self, max_loss: float) -> tuple[float, dict[str, float]]:
         cascades = self._cascades(max_loss)
-        speed = round(float(costs(self._cascades(0)) / costs(cascades)), 2)
-        return {"max_loss": max_loss, "speed": speed} | self._figures(self._answers(cascades))
+        parts = list(self._parts(cascades))
+        cost = sum(
+            joint_cost(self.records[name] for name in tier.weights) * np.sum(part.tiers == n)
+            for cascade, part in zip(cascades, parts, strict=True)
+            for n, tier in enumerate(cascade.tiers)
+        )
+        return float(cost), self._figures(Answers.join(parts, self._order))
 
     def _coverage(self) -> list[dict[str, float]]:
         """What `--min-precision` does to rows that its thresholds never saw."""

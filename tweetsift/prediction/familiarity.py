@@ -1,14 +1,12 @@
 """How like the training texts each new text is."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tweetsift.core.arrays import Floats
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.ensemble.manifest import Manifest
-from tweetsift.families.common.member import Texts, member_class
-from tweetsift.text.probes import restore_cleaner
+from tweetsift.families.common.member import Texts
+from tweetsift.prediction.members import LoadedMember
 
 
 class Familiarity:
@@ -18,13 +16,10 @@ class Familiarity:
                 f"{manifest.folder} cannot tell how familiar a text is; train it again with "
                 "encoder_head.enabled: true"
             )
-        manifest.verify(manifest.familiarity)
-        family, _, name = manifest.familiarity.partition("/")
-        self._clean = restore_cleaner(manifest.cleaning[family], manifest.folder)
-        self._model = member_class(family).load(manifest.folder, name, manifest.task)
+        self._gauge = LoadedMember(manifest, manifest.familiarity)
 
     def __call__(self, texts: Texts) -> Floats:
         """The share of training texts that are less like the others than each of these is."""
         if not len(texts):
             return np.empty(0)
-        return self._model.scores(replace(texts, text=self._clean(texts.text)))[:, 0]
+        return self._gauge.scores(texts)[:, 0]

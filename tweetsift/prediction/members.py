@@ -27,6 +27,9 @@ class LoadedMember:
         self._clean = restore_cleaner(manifest.cleaning[family], manifest.folder)
         self._model = member_class(family).load(manifest.folder, name, manifest.task)
 
+    def scores(self, texts: Texts) -> Floats:
+        return self._model.scores(replace(texts, text=self._clean(texts.text)))
+
     def evidence(self, texts: Texts) -> Floats:
         threads = min(pa.cpu_count(), len(texts) // _ROWS_PER_THREAD)
         count = max(threads, ceil(len(texts) / _ROWS_PER_PART))
@@ -37,4 +40,4 @@ class LoadedMember:
             return np.concatenate(list(pool.map(self._evidence, parts)))
 
     def _evidence(self, texts: Texts) -> Floats:
-        return self._task.evidence(self._model.scores(replace(texts, text=self._clean(texts.text))))
+        return self._task.evidence(self.scores(texts))
