@@ -17,10 +17,10 @@ def main(params: Params) -> None:
 
     inputs, labels = Inputs.load(paths.SEQUENCES), Labels.load(paths.LABELS)
     training = LstmTraining(inputs, labels, params.sequences, params.lstm, params.seed)
-    model, scores = training.run()
+    model, scores, curves = training.run()
     model.save(paths.MODELS)
     enlist("lstm", model.records(), scores)
-    storage.write_json(paths.LEARNING_CURVE, training.curves)
+    storage.write_json(paths.LEARNING_CURVE, curves)
 
 
 if __name__ == "__main__":

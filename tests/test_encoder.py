@@ -18,8 +18,9 @@ from tweetsift.families.encoder.hints import HintTexts
 from tweetsift.families.encoder.kernel_training import Hints, train_kernel_heads
 from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.settings import Encoder, EncoderHead, TokenHeads
+from tweetsift.families.encoder.token_file import TokenFile
 from tweetsift.families.encoder.token_head import TokenHead
-from tweetsift.families.encoder.token_training import TokenFile, TokenTraining
+from tweetsift.families.encoder.token_training import TokenTraining
 from tweetsift.text.cleaning import Cleaner
 from tweetsift.text.steps import Steps
 

@@ -12,12 +12,13 @@ from tweetsift.core.task_kinds import OneLabel, SeveralLabels
 from tweetsift.families.common.member import Texts
 from tweetsift.families.common.tensorflow import keras, tf
 from tweetsift.families.lstm.embeddings import coverage, glove_table
+from tweetsift.families.lstm.epochs import epochs_for
 from tweetsift.families.lstm.inputs import Inputs
 from tweetsift.families.lstm.model import LstmModel
 from tweetsift.families.lstm.network import FusedLstm, Trainer
 from tweetsift.families.lstm.sequences import Sequencer
 from tweetsift.families.lstm.settings import Lstm, Sequences
-from tweetsift.families.lstm.training import LstmTraining, epochs_for
+from tweetsift.families.lstm.training import LstmTraining
 
 GLOVE = "fire 1 2\n. . . 9 9\nthe 3 4\nunused 5 6\n"
 
@@ -37,7 +38,7 @@ def test_padding_changes_nothing_and_numpy_agrees_with_keras(settings):
     trainer = Trainer(settings, table.shape, task, seed=0)
     trainer.restart(table)
     for _ in range(5):
-        trainer.step(tokens, np.eye(3, dtype=bool), np.ones(3))
+        trainer.step(tokens, np.eye(3, dtype=bool), np.ones(3), 0.01)
     padded = np.pad(tokens, [(0, 0), (0, 30)])
     expected = task.link(trainer.logits(tokens))
     np.testing.assert_allclose(task.link(trainer.logits(padded)), expected, atol=1e-6)
@@ -77,10 +78,10 @@ def training(labels, texts=TEXTS, **lstm):
 
 def test_random_vectors_are_always_learned_and_it_is_the_same_once_saved(tmp_path):
     run = training(labels_for(CODES), train_embeddings=False, epochs=3)
-    model, members = run.run()
+    model, members, curves = run.run()
     assert np.mean(members["lstm"].argmax(axis=1) == CODES) > 0.72
     assert abs(model.table).max() > 2 * abs(run.table).max()
-    assert len(run.curves) == 3
+    assert len(curves) == 3
 
     model.save(tmp_path)
     again = LstmModel.load(tmp_path, "lstm", model.task)
@@ -109,8 +110,16 @@ def test_twenty_rows_train_with_a_class_absent_from_a_fold():
 
 def test_it_stops_early_when_it_only_memorises():
     run = training(labels_for(np.random.default_rng(0).permutation(CODES)), epochs=30)
-    run.fit(np.arange(len(CODES)))
-    assert len(run.curves[0]) < 10
+    _, curve = run.fit(np.arange(len(CODES)))
+    assert len(curve) < 10
+
+
+def test_the_number_of_cores_changes_no_score(monkeypatch):
+    found = []
+    for cores in (1, 3):
+        monkeypatch.setattr(pa, "cpu_count", lambda cores=cores: cores)
+        found.append(training(labels_for(CODES[:200]), epochs=2).run()[1]["lstm"])
+    np.testing.assert_array_equal(*found)
 
 
 def test_more_rows_get_fewer_epochs():

@@ -1,14 +1,24 @@
-"""TensorFlow and Keras, loaded without their start-up notices."""
+"""TensorFlow and Keras, loaded quietly and set up for small networks that train side by side."""
 
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tweetsift.core.arrays import Floats
+
+T = TypeVar("T")
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 # oneDNN is no faster on matrices this small, and logs harmless fallbacks as errors.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# A step is too small to share between cores, so each core gets a fit of its own.
+os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 # Errors still show.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 
@@ -38,4 +48,31 @@ with _stderr_only_on_failure():
     tf.config.experimental.enable_op_determinism()
     tf.constant(0)
 
-__all__ = ["keras", "tf"]
+__all__ = ["keras", "one_per_thread", "tf", "traced"]
+
+_BUILDING = threading.Lock()
+
+
+def one_per_thread(build: Callable[[], T]) -> Callable[[], T]:
+    """They are built one at a time, because Keras seeds them from one global generator."""
+    own = threading.local()
+
+    def get() -> T:
+        if not hasattr(own, "built"):
+            with _BUILDING:
+                own.built = build()
+        built: T = own.built
+        return built
+
+    return get
+
+
+def traced(function: Callable[..., Any], *signature: Any) -> Callable[..., Floats]:
+    """The function as a graph, for NumPy arrays."""
+    graph = tf.function(function, autograph=False).get_concrete_function(*signature)
+
+    def run(*arrays: Any) -> Floats:
+        inputs = zip(arrays, signature, strict=True)
+        return np.asarray(graph(*(tf.constant(array, spec.dtype) for array, spec in inputs)))
+
+    return run

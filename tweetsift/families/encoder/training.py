@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from tweetsift.families.encoder.layout import ENCODERS
 from tweetsift.families.encoder.model import EncoderModel, Head
 from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.settings import EncoderHead, TokenHeads
+from tweetsift.families.encoder.token_file import TokenFile
 
 
 class HeadTraining:
@@ -39,7 +39,7 @@ class HeadTraining:
     def add_token_heads(self, encoder: str, layers: list[int], settings: TokenHeads) -> None:
         if not layers:
             return
-        from tweetsift.families.encoder.token_training import TokenFile, TokenTraining
+        from tweetsift.families.encoder.token_training import TokenTraining
 
         frozen = FrozenEncoder.shared(_folder(encoder))
         with ExitStack() as stack:
@@ -51,17 +51,12 @@ class HeadTraining:
             for part in in_parts(self.texts, f"Reading {encoder}'s tokens"):
                 for layer, file in files.items():
                     file.extend(frozen.tokens(part, layer))
-            trainings = {
-                f"{encoder} layer {layer}": TokenTraining(
-                    file, layer, self.labels, settings, self.seed
+            for layer, file in files.items():
+                name = f"{encoder} layer {layer}"
+                head, scores = TokenTraining(file, layer, self.labels, settings, self.seed).run(
+                    name
                 )
-                for layer, file in files.items()
-            }
-            # One head's steps are too small to keep several cores busy.
-            with ThreadPoolExecutor(len(layers)) as pool:
-                results = list(pool.map(TokenTraining.run, trainings.values(), trainings))
-        for name, (head, scores) in zip(trainings, results, strict=True):
-            self._add({name: head}, scores)
+                self._add({name: head}, scores)
 
     def add_familiarity(self, encoder: str, last_layer: Floats) -> None:
         head = Neighbours.learn(last_layer, self.labels.repeats, self.seed)

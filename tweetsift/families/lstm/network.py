@@ -1,4 +1,4 @@
-"""The Keras network, and the graphs that train it. They are built once and serve every fold."""
+"""The Keras network, and the graphs that train it. They are built once for many folds."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from tweetsift.core.arrays import Arrays, Floats, Ints, Marks
 from tweetsift.core.task import Task
-from tweetsift.families.common.tensorflow import keras, tf
+from tweetsift.families.common.tensorflow import keras, tf, traced
 from tweetsift.families.lstm.forward import DIRECTIONS
 from tweetsift.families.lstm.sequences import PADDING
 from tweetsift.families.lstm.settings import Lstm
@@ -94,28 +94,22 @@ class Trainer:
         )
         self._optimizer.build(self.network.trainable_variables)
         self._table = self.network.get_layer("table").embeddings
-        self._state = [*self.network.trainable_variables, *self._optimizer.variables]
-        self._untrained = [variable.numpy() for variable in self._state]
+        # These include the state of the dropout layers' random numbers.
+        variables = [*self.network.variables, *self._optimizer.variables]
+        self._untrained = [(each, each.numpy()) for each in variables if each is not self._table]
 
         tokens, truth = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.bool)
-        batch = [tokens, truth, tf.TensorSpec([None], tf.float32)]
-        self._step = tf.function(self._descend, input_signature=batch, autograph=False)
-        self._logits = tf.function(self.network, input_signature=[tokens], autograph=False)
+        self._step = traced(self._descend, tokens, truth, tf.TensorSpec([None]), tf.TensorSpec([]))
+        self.logits = traced(self.network, tokens)
 
     def restart(self, table: Floats) -> None:
-        for variable, value in zip(self._state, self._untrained, strict=True):
+        for variable, value in self._untrained:
             variable.assign(value)
         self._table.assign(table)
 
-    def set_learning_rate(self, rate: float) -> None:
-        self._optimizer.learning_rate.assign(rate)
-
-    def step(self, tokens: Ints, truth: Marks, weights: Floats) -> Floats:
+    def step(self, tokens: Ints, truth: Marks, weights: Floats, rate: float) -> Floats:
         """Learn from one batch, and return the scores that the network gave it."""
-        return np.asarray(self._step(tokens, truth, weights.astype(np.float32)))
-
-    def logits(self, tokens: Ints) -> Floats:
-        return np.asarray(self._logits(tokens))
+        return self._step(tokens, truth, weights, rate)
 
     def weights(self) -> Arrays:
         return {
@@ -124,11 +118,12 @@ class Trainer:
             for variable in layer.trainable_weights
         }
 
-    def _descend(self, tokens: Any, truth: Any, weights: Any) -> Any:
+    def _descend(self, tokens: Any, truth: Any, weights: Any, rate: Any) -> Any:
         with tf.GradientTape() as tape:
             logits = self.network(tokens, training=True)
             losses = self._task.network_losses(keras.ops, logits, tf.cast(truth, tf.float32))
             loss = tf.reduce_mean(losses * weights)
         variables = self.network.trainable_variables
+        self._optimizer.learning_rate.assign(rate)
         self._optimizer.apply(tape.gradient(loss, variables), variables)
         return logits
