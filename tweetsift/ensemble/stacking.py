@@ -16,6 +16,9 @@ _SIZE_PENALTY = 0.1
 _UNEVEN_PENALTY = 1.0
 # A member's weight is the same for every class until the rows show otherwise.
 _CLASS_PENALTY = 20.0
+# A fit ends when a step lowers the loss by less than a share of it. With many classes a step is
+# slow, and the last ones gain very little.
+_TOLERANCE, _TOLERANCE_WITH_MANY_CLASSES, _MANY_CLASSES = 1e-6, 2e-4, 50
 
 
 def fit_blend(evidence: Scores, truth: Marks, task: Task, sizes: Ints) -> Blend:
@@ -87,8 +90,9 @@ def _fit(evidence: Scores, truth: Marks, task: Task) -> Blend:
     )
     # A negative weight could only be fitting noise.
     bounds = [(0, None)] * count + [(None, None)] * (len(steps) - count)
+    tolerance = _TOLERANCE if classes < _MANY_CLASSES else _TOLERANCE_WITH_MANY_CLASSES
     found = minimize(
-        loss_and_slope, start / steps, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-6
+        loss_and_slope, start / steps, jac=True, bounds=bounds, method="L-BFGS-B", tol=tolerance
     )
     shared, bias, own = unpack(found.x)
     weights = (shared[:, None] + own) / scales[:, None]
