@@ -44,7 +44,9 @@ def read_lines(file: IO[bytes], context: Context) -> Iterator[str]:
                 while line and not line.endswith(("\n", "\r")):
                     line = text.readline(MAX_LINE)
                 line = ""
-            elif ("\0" in line and _is_utf16(line)) or (forgiving and _ESCAPED_BYTE.search(line)):
+            elif ("\0" in line and _is_utf16(line)) or (
+                forgiving and not line.isascii() and _ESCAPED_BYTE.search(line)
+            ):
                 context.bad_row(number, _wrong_encoding(context))
                 line = ""
             yield line

@@ -1,9 +1,11 @@
 """Read standard input or a named pipe, and hand over its rows as soon as they arrive."""
 
+import gc
 import io
 import re
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +21,8 @@ from tweetsift.files.writing import printable
 T = TypeVar("T")
 
 STARTS_AS_JSON = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+# Input is plentiful while at least this many items come in each pause of this many seconds.
+_PLENTY, _PAUSE = 50, 0.001
 
 
 def tell(message: str) -> None:
@@ -38,6 +42,8 @@ def open_pipe(
     if not (reading.format or reading.delimiter or (path and is_readable(path))):
         form = _format_of(start.decode(errors="replace"), name, columns_named)
         reading = replace(reading, format=form)
+    # Rows that wait in the queue set off collections, which need not go through the libraries.
+    gc.freeze()
     # A terminal can be read past its end, which would take a second Ctrl-D.
     return open_stream(file if start else io.BytesIO(), name, reading, names, tell, as_arrived)
 
@@ -61,7 +67,8 @@ def _format_of(start: str, name: str, columns_named: bool) -> str | None:
 def as_arrived(items: Iterator[T], most: int) -> Iterator[list[T]]:
     """Wait for one item, and give it with all the others that are ready.
 
-    A thread reads ahead while a group is being used, so plentiful input makes large groups.
+    A thread reads ahead. Plentiful input is read in turns with its use, a full group at a time,
+    because two busy threads would keep waiting for each other's hold on the GIL.
     """
     ready: SimpleQueue[Any] = SimpleQueue()
     room = threading.Event()
@@ -80,11 +87,15 @@ def as_arrived(items: Iterator[T], most: int) -> Iterator[list[T]]:
     threading.Thread(target=read_ahead, daemon=True).start()
     while True:
         group = [ready.get()]
+        enough = 0
+        while enough <= ready.qsize() < most:
+            enough = ready.qsize() + _PLENTY
+            time.sleep(_PAUSE)
         group += [ready.get() for _ in range(min(ready.qsize(), most - 1))]
-        room.set()
         ending = group.pop() if isinstance(group[-1], Exception) else None
         if group:
             yield group
+        room.set()
         if isinstance(ending, StopIteration):
             return
         if ending:
