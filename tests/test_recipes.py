@@ -20,6 +20,7 @@ def write_glove(path):
     path.write_text("\n".join(lines), encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", sorted(RECIPES))
 def test_each_recipe_runs_with_no_download_and_predicts_what_it_submitted(new, recipe, monkeypatch):
     monkeypatch.delattr("tweetsift.pretrained.hub.locate")

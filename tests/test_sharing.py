@@ -72,6 +72,7 @@ def test_dvc_shows_a_branch_against_main(trained_bow):
     assert lines == {(model, rev) for model in ("bow", "final") for rev in ("main", "workspace")}
 
 
+@pytest.mark.slow
 def test_merging_two_branches_that_both_ran(trained_bow):
     branch(trained_bow, "one", {"bow.C": 5.0})
     branch(trained_bow, "two", {"vectorizer.min_df": 4})
