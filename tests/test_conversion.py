@@ -186,11 +186,17 @@ def test_a_converted_encoder_trains_and_predicts(new):
     assert len(new.run("tweetsift", "predict", "--text=fire").splitlines()) == 2
 
 
-def test_the_real_distilbert_matches():
-    model = "distilbert/distilbert-base-uncased"
-    settings = {"model": model, "revision": "12040accade4e8a0f71eabdb258fecc2e7e948be"}
+@pytest.mark.parametrize(
+    ("model", "revision"),
+    [
+        ("distilbert/distilbert-base-uncased", "12040accade4e8a0f71eabdb258fecc2e7e948be"),
+        ("answerdotai/ModernBERT-base", "8949b909ec900327062f0ebf497f51aef5e6f0c8"),
+    ],
+)
+def test_a_real_model_matches(model, revision):
     try:
-        folder = hub.locate(**settings, key="x").file("config.json").parent
+        folder = hub.locate(model, revision, "x").file("config.json").parent
     except TweetsiftError as error:
         pytest.skip(str(error))
-    assert_means_match(exported(**settings, layers=[4, 6]), states_in_transformers(folder), [4, 6])
+    encoder = exported(model=model, revision=revision, layers=[4, 6])
+    assert_means_match(encoder, states_in_transformers(folder), [4, 6])
