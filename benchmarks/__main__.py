@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, against_peers, labelling, loop, recipes, scale, tasks
+from benchmarks import accuracy, against_peers, encoders, labelling, loop, recipes, scale, tasks
 from benchmarks.workspace import Bench
 
 PARTS = {
     "accuracy": accuracy.run,
+    "best": accuracy.best,
     "speed": against_peers.speed,
     "picture": against_peers.picture,
     "few-labels": against_peers.few_labels,
@@ -17,6 +18,8 @@ PARTS = {
     "round": loop.one_round,
     "labelling": labelling.run,
     "recipes": recipes.run,
+    "finetune": encoders.finetune,
+    "graphs": encoders.graphs,
     "growth": scale.growth,
     "streaming": scale.streaming,
 }

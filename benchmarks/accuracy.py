@@ -8,26 +8,42 @@ import numpy as np
 from sklearn.metrics import f1_score, roc_auc_score
 
 from benchmarks import tasks
-from benchmarks.workspace import Bench, Workspace, heading, show
+from benchmarks.workspace import FIRST_RUN, Bench, Workspace, heading, show
 from tweetsift import Classifier
 from tweetsift.core import paths, storage
 from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
 from tweetsift.evaluation.comparison import compare
 
+_COLUMNS = "task", "metric", "cross-validated", "test", "test macro-F1", "seconds", "peak MB"
+
 
 def run(bench: Bench) -> None:
-    heading("task", "metric", "cross-validated", "test", "test macro-F1", "seconds", "peak MB")
+    heading(*_COLUMNS)
     for task in bench.only or tasks.NAMES:
         workspace = tasks.workspace_for(bench, task)
         whole = workspace.repro()
-        scores, metric = workspace.read(paths.SCORES), workspace.predictions().metric
-        tested = [scores["test"][metric], _macro_f1(workspace)] if "test" in scores else ["", ""]
-        cost = f"{whole.seconds:.0f}", f"{whole.peak_mb:.0f}"
-        show(task, metric, scores["final"][metric], *tested, *cost)
+        show(task, *_scores(workspace), f"{whole.seconds:.0f}", f"{whole.peak_mb:.0f}")
 
 
-def _macro_f1(workspace: Workspace) -> str:
+def best(bench: Bench) -> None:
+    """A stage that the recipe leaves as it is counts with its time in the default run."""
+    heading(*_COLUMNS)
+    for task in bench.only or ["disaster", *tasks.EVENTS, "offensive"]:
+        workspace = tasks.trained(bench, task).copy(f"{task}-best")
+        workspace.run("tweetsift", "recipe", "best")
+        rerun = workspace.repro()
+        seconds = sum((workspace.read(FIRST_RUN) | rerun.stage_seconds).values())
+        show(task, *_scores(workspace), f"{seconds:.0f}", f"{rerun.peak_mb:.0f}")
+
+
+def _scores(workspace: Workspace) -> list[object]:
+    scores, metric = workspace.read(paths.SCORES), workspace.predictions().metric
+    tested = [scores["test"][metric], macro_f1(workspace)] if "test" in scores else ["", ""]
+    return [metric, scores["final"][metric], *tested]
+
+
+def macro_f1(workspace: Workspace) -> str:
     """By scikit-learn, over the classes that the test file has."""
     classes = Labels.load(workspace.folder / paths.LABELS).task.classes
     labels = storage.read_column(workspace.folder / paths.TEST_ROWS, "labels").to_pylist()

@@ -25,13 +25,16 @@ def streaming(bench: Bench) -> None:
     workspace.set("lstm.enabled", False)
     workspace.set("encoder_head.enabled", False)
     workspace.repro()
-    heading("rows", "`predict --fast` seconds", "peak MB")
+    heading("`predict --fast`, rows", "from", "seconds", "peak MB")
+    sources = {
+        "a file": "tweetsift predict --fast ../stream.csv",
+        "a pipe": "cat ../stream.csv | tweetsift predict --fast --format csv",
+    }
     for count in (200_000, 2_000_000):
         _write(bench.work / "stream.csv", _spliced(bench, count, seed=2))
-        run = workspace.run(
-            "tweetsift", "predict", "--fast", "../stream.csv", "--output", "out.csv"
-        )
-        show(f"{count:,}", f"{run.seconds:.1f}", f"{run.peak_mb:.0f}")
+        for source, command in sources.items():
+            run = workspace.run("sh", "-c", f"{command} > out.csv")
+            show(f"{count:,}", source, f"{run.seconds:.1f}", f"{run.peak_mb:.0f}")
 
 
 def _measure(workspace: Workspace) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -39,6 +40,11 @@ class Workspace:
             storage.remove(folder)
             create_workspace(folder)
         self.adopting = self.run("tweetsift", "data", *sources) if sources else None
+
+    def copy(self, name: str) -> "Workspace":
+        folder = self.folder.with_name(name)
+        storage.remove(folder)
+        return Workspace(shutil.copytree(self.folder, folder), fresh=False)
 
     def run(self, *command: object, **variables: str) -> Run:
         start, lines, marks = time.perf_counter(), [], []

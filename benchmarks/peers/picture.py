@@ -15,7 +15,8 @@ for point in points:
     place = point["rate"], point["accuracy"]
     if point not in ours:
         axes.plot(*place, "s", color="dimgray")
-    axes.annotate(point["name"], place, (6, 3), textcoords="offset points", fontsize=9)
+    offset = (-20, 7) if point is ours[0] else (6, 3)
+    axes.annotate(point["name"], place, offset, textcoords="offset points", fontsize=9)
 axes.set(xscale="log", xlabel="texts a second, on two cores", ylabel="accuracy on disaster tweets")
 axes.margins(0.12)
 axes.spines[["top", "right"]].set_visible(False)
