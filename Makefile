@@ -16,7 +16,7 @@ test-slow: .venv/installed-dev
 	"$(BIN)/pytest" -m slow
 
 test-finetune: .venv-finetune/installed
-	.venv-finetune/bin/pytest tests/test_finetune.py tests/test_conversion.py
+	.venv-finetune/bin/pytest tests/test_finetune.py tests/test_conversion.py tests/test_gpu.py
 
 lint: .venv/installed-dev
 	"$(BIN)/ruff" check

@@ -53,7 +53,7 @@ stages:
     do:
       desc: Run every text through a frozen transformer
       cmd: python -m stages.embed ${key}
-      params: ["encoders.${key}", encoder_head.enabled]
+      params: ["encoders.${key}", encoder_head.enabled, encoder_head.device]
       deps: [data/work/cleaned/encoder.parquet, data/encoders,
              stages/embed.py, tweetsift/core, tweetsift/families/common, tweetsift/families/encoder,
              tweetsift/pretrained]

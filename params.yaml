@@ -185,6 +185,7 @@ encoder_head: # kernel ridge regression
   gamma: 1.0
   alpha: 2.5 # the penalty, for each unit of label noise
   landmarks: 3000 # null: a quarter of the rows, from 3000 to 8000
+  device: cpu # auto: encode the training texts on a GPU, with the finetune extra
 
 token_head: # a small network on each token's vector
   units: 256

@@ -3,7 +3,17 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, against_peers, encoders, labelling, loop, recipes, scale, tasks
+from benchmarks import (
+    accuracy,
+    against_peers,
+    encoders,
+    gpu,
+    labelling,
+    loop,
+    recipes,
+    scale,
+    tasks,
+)
 from benchmarks.workspace import Bench
 
 PARTS = {
@@ -20,6 +30,7 @@ PARTS = {
     "recipes": recipes.run,
     "finetune": encoders.finetune,
     "graphs": encoders.graphs,
+    "gpu": gpu.run,
     "growth": scale.growth,
     "streaming": scale.streaming,
 }

@@ -13,6 +13,7 @@ from benchmarks.workspace import Bench, heading, show
 from tweetsift.core import paths, storage
 from tweetsift.core.arrays import Floats
 from tweetsift.families.common.member import Texts
+from tweetsift.families.encoder.bulk import distance
 from tweetsift.families.encoder.export import export_encoder
 from tweetsift.families.encoder.frozen import FrozenEncoder
 from tweetsift.families.encoder.settings import Encoder
@@ -48,9 +49,7 @@ def graphs(bench: Bench) -> None:
                 "tweetsift.families.encoder.support.can_build", return_value=kind == "built"
             ):
                 vectors, seconds, rate = _measure(settings, texts, folder)
-            # The heads standardise their input, so the error is set against the vectors' spread.
-            error = np.linalg.norm(vectors - exact) / np.linalg.norm(exact - exact.mean(axis=0))
-            show(name, kind, f"{seconds:.1f}", f"{rate:.0f}", f"{error:.3f}")
+            show(name, kind, f"{seconds:.1f}", f"{rate:.0f}", f"{distance(vectors, exact):.3f}")
 
 
 def _measure(settings: Encoder, texts: pa.Array, folder: Path) -> tuple[Floats, float, float]:

@@ -27,8 +27,10 @@ from tweetsift.ensemble.cascade import Answers
 from tweetsift.ensemble.crossfit import Ensembler
 from tweetsift.ensemble.fitting import Fitter
 from tweetsift.ensemble.goal import Goal
+from tweetsift.families.common.member import Texts
+from tweetsift.families.encoder.bulk import mean_vectors
 from tweetsift.families.encoder.export import export_encoder
-from tweetsift.families.encoder.frozen import mean_vectors
+from tweetsift.families.encoder.frozen import FrozenEncoder
 from tweetsift.families.encoder.hints import HintTexts
 from tweetsift.families.encoder.kernel_head import KernelHead
 from tweetsift.families.encoder.kernel_training import Hints, train_kernel_heads
@@ -128,10 +130,14 @@ def run(bench: Bench) -> None:
         folder = bench.work / "labelling" / name
         with storage.whole_folder(folder) as exported:
             export_encoder(name, settings, exported)
-        encoders[name] = partial(mean_vectors, folder, cache=TextCache.of_workspace())
+        encoders[name] = partial(_encode, FrozenEncoder(folder))
     events = [Event.read(each, encoders) for each in sorted((bench.data / "humaid").iterdir())]
     compare_choices(events, seeds=3)
     compare_with_cleanlab(events, seeds=1)
+
+
+def _encode(encoder: FrozenEncoder, texts: pa.Array) -> Floats:
+    return mean_vectors(encoder, Texts.without_keywords(texts, TextCache.of_workspace()))
 
 
 def compare_choices(events: list[Event], seeds: int) -> None:

@@ -37,7 +37,7 @@ def main(params: Params) -> None:
     for name, encoder in sorted(used.items()):
         vectors = storage.read_matrices(paths.VECTORS / f"{name}.parquet")["vector"]
         training.add_kernel_heads(name, vectors, params.encoder_head)
-        training.add_token_heads(name, encoder.token_layers, params.token_head)
+        training.add_token_heads(name, encoder, params.encoder_head.device, params.token_head)
         last_layers[name] = np.hsplit(vectors, len(set(encoder.layers or [0])))[-1]
     training.add_familiarity(*max(last_layers.items(), key=lambda each: each[1].shape[1]))
     for model in training.models:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import ml_dtypes  # noqa: F401  (It teaches NumPy bfloat16.)
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
@@ -30,11 +29,11 @@ def read_weights(source: Source, ending: str = "") -> Arrays:
 def _read_safetensors(source: Source, path: Path, ending: str) -> Arrays:
     try:
         with safe_open(path, "numpy") as file:
-            return {
-                name: file.get_tensor(name).astype(np.float32, copy=False)
-                for name in file.keys()  # noqa: SIM118
-                if name.endswith(ending)
-            }
+            names = [name for name in file.keys() if name.endswith(ending)]  # noqa: SIM118
+            if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
+                # It teaches NumPy bfloat16, and is slow to import.
+                import ml_dtypes  # noqa: F401
+            return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
     except (SafetensorError, TypeError, AttributeError) as error:
         raise source.refusal(f"has unreadable weights ({error}); {replace_advice(path)}") from None
 

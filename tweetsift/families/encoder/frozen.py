@@ -1,7 +1,6 @@
 """Run an exported encoder. It is a chain of graphs, so a text can stop at one and resume later."""
 
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,19 +8,16 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Floats, Ints, batches_of_equal_length
 from tweetsift.core.cache import TextCache
-from tweetsift.core.progress import bar
 from tweetsift.families.common.member import Texts
 from tweetsift.families.encoder.runtime import Graph, runtime_name
 from tweetsift.pretrained.subwords import Subwords
 
 _TOKENS_PER_BATCH = 384
-_TEXTS_AT_ONCE = 2000
 _IN_USE: WeakValueDictionary[tuple[Path, bytes], "FrozenEncoder"] = WeakValueDictionary()
 _LOADING = threading.Lock()
 
@@ -44,6 +40,7 @@ class Journey:
 class FrozenEncoder:
     def __init__(self, folder: Path) -> None:
         settings = storage.read_json(folder / "encoder.json")
+        self.name = folder.name
         self._prefix: str = settings["prefix"]
         self._subwords = Subwords(folder / "tokenizer.json", settings["length"])
         # The layer at which each graph ends. An encoder of format 1 is one graph, and lists none.
@@ -72,6 +69,9 @@ class FrozenEncoder:
         journeys = self._advance(texts, self.stops.index(layer) + 1, need_state=True)
         return [journey.state for journey in journeys]
 
+    def tokenize(self, texts: list[str]) -> list[list[int]]:
+        return self._subwords.encode([self._prefix + text for text in texts], start_and_end=True)
+
     def _advance(self, texts: Texts, graphs: int, need_state: bool) -> list[Journey]:
         journeys: dict[str, Journey] = texts.unfinished.setdefault(self, {})
         asked = texts.text.to_pylist()
@@ -81,8 +81,7 @@ class FrozenEncoder:
             for text in distinct
             if text not in journeys or (need_state and journeys[text].graphs_done > graphs)
         ]
-        tokens = self._subwords.encode([self._prefix + text for text in fresh], start_and_end=True)
-        for text, numbers in zip(fresh, tokens, strict=True):
+        for text, numbers in zip(fresh, self.tokenize(fresh), strict=True):
             journeys[text] = Journey(np.array(numbers, np.int32))
         for number in range(graphs):
             due = {
@@ -128,18 +127,3 @@ def _run(graph: Graph, states: dict[str, NDArray[Any]]) -> dict[str, bytes]:
         batches = batches_of_equal_length(np.array(list(map(len, inputs))), _TOKENS_PER_BATCH)
         graph.run(((rows, np.stack([inputs[row] for row in rows])) for rows in batches), keep)
     return results
-
-
-def in_parts(texts: Texts, what: str) -> Iterator[Texts]:
-    """Token vectors are large, so each part forgets those of the one before."""
-    with bar(what, "texts", len(texts)) as progress:
-        for start in range(0, len(texts) or 1, _TEXTS_AT_ONCE):
-            part = texts.text.slice(start, _TEXTS_AT_ONCE)
-            yield Texts.without_keywords(part, texts.cache)
-            progress.update(len(part))
-
-
-def mean_vectors(folder: Path, texts: pa.Array, cache: TextCache | None) -> Floats:
-    encoder = FrozenEncoder.shared(folder)
-    parts = in_parts(Texts.without_keywords(texts, cache), f"Encoding with {folder.name}")
-    return np.concatenate([encoder.means(part) for part in parts])

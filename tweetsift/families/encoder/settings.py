@@ -46,6 +46,7 @@ class EncoderHead(Section):
     gamma: Positive = 1.0
     alpha: Positive = 2.5
     landmarks: Annotated[int, Field(ge=1, le=20000)] | None = 3000
+    device: Literal["auto", "cpu"] = "cpu"
 
 
 class TokenHeads(Section):

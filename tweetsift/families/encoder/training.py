@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -11,13 +10,14 @@ from tweetsift.core import paths
 from tweetsift.core.arrays import Floats, Scores
 from tweetsift.core.labels import Labels
 from tweetsift.families.common.member import Texts
-from tweetsift.families.encoder.frozen import FrozenEncoder, in_parts, mean_vectors
+from tweetsift.families.encoder.bulk import in_parts, mean_vectors, on_device
+from tweetsift.families.encoder.frozen import FrozenEncoder
 from tweetsift.families.encoder.hints import HintTexts
 from tweetsift.families.encoder.kernel_training import Hints, train_kernel_heads
 from tweetsift.families.encoder.layout import ENCODERS
 from tweetsift.families.encoder.model import EncoderModel, Head
 from tweetsift.families.encoder.neighbours import Neighbours
-from tweetsift.families.encoder.settings import EncoderHead, TokenHeads
+from tweetsift.families.encoder.settings import Encoder, EncoderHead, TokenHeads
 from tweetsift.families.encoder.token_file import TokenFile
 
 
@@ -31,32 +31,31 @@ class HeadTraining:
 
     def add_kernel_heads(self, encoder: str, vectors: Floats, settings: EncoderHead) -> None:
         def encoded(texts: pa.Array) -> Floats | None:
-            return mean_vectors(_folder(encoder), texts, self.texts.cache) if len(texts) else None
+            cached = Texts.without_keywords(texts, self.texts.cache)
+            return mean_vectors(_saved(encoder), cached) if len(texts) else None
 
         hints = Hints(encoded(self.hints.class_names), encoded(self.hints.unlabelled))
         self._add(*train_kernel_heads(encoder, vectors, self.labels, hints, settings, self.seed))
 
-    def add_token_heads(self, encoder: str, layers: list[int], settings: TokenHeads) -> None:
-        if not layers:
+    def add_token_heads(self, name: str, encoder: Encoder, device: str, heads: TokenHeads) -> None:
+        if not encoder.token_layers:
             return
+        runner = on_device(_saved(name), encoder, device, self.texts)
         from tweetsift.families.encoder.token_training import TokenTraining
 
-        frozen = FrozenEncoder.shared(_folder(encoder))
         with ExitStack() as stack:
             # The system's own temporary folder may be held in memory.
             files = {
                 layer: TokenFile(stack.enter_context(tempfile.TemporaryFile(dir=paths.WORK)))
-                for layer in sorted(layers)
+                for layer in sorted(encoder.token_layers)
             }
-            for part in in_parts(self.texts, f"Reading {encoder}'s tokens"):
+            for part in in_parts(self.texts, f"Reading {name}'s tokens"):
                 for layer, file in files.items():
-                    file.extend(frozen.tokens(part, layer))
+                    file.extend(runner.tokens(part, layer))
             for layer, file in files.items():
-                name = f"{encoder} layer {layer}"
-                head, scores = TokenTraining(file, layer, self.labels, settings, self.seed).run(
-                    name
-                )
-                self._add({name: head}, scores)
+                member = f"{name} layer {layer}"
+                head, scores = TokenTraining(file, layer, self.labels, heads, self.seed).run(member)
+                self._add({member: head}, scores)
 
     def add_familiarity(self, encoder: str, last_layer: Floats) -> None:
         head = Neighbours.learn(last_layer, self.labels.repeats, self.seed)
@@ -67,5 +66,5 @@ class HeadTraining:
         self.scores |= scores
 
 
-def _folder(encoder: str) -> Path:
-    return paths.MODELS / ENCODERS / encoder
+def _saved(encoder: str) -> FrozenEncoder:
+    return FrozenEncoder.shared(paths.MODELS / ENCODERS / encoder)

@@ -10,6 +10,7 @@ import torch
 from tweetsift.core.arrays import Arrays, Floats
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.families.finetune.settings import Finetune
+from tweetsift.pretrained.devices import find_gpu, padded, pooled
 from tweetsift.pretrained.networks import load_network
 from tweetsift.pretrained.source import Source
 
@@ -26,7 +27,7 @@ class Network:
         if settings.frozen_layers is not None:
             _freeze(self._body, settings.frozen_layers, source)
         self._head = torch.nn.Linear(self._body.config.hidden_size, classes)
-        self.device = _device(settings.device)
+        self.device = (settings.device == "auto" and find_gpu()) or torch.device("cpu")
         self.in_bfloat16 = _has_bfloat16(self.device)
         self._whole = torch.nn.ModuleDict({"body": self._body, "head": self._head}).to(self.device)
         self._learned = {n: p for n, p in self._whole.named_parameters() if p.requires_grad}
@@ -74,22 +75,10 @@ class Network:
         return {name: each.cpu().numpy() for name, each in self._head.state_dict().items()}
 
     def _forward(self, texts: list[list[int]], in_bfloat16: bool) -> Any:
-        padding = getattr(self._body.config, "pad_token_id", None) or 0
-        tokens = torch.nn.utils.rnn.pad_sequence(
-            [torch.tensor(text) for text in texts], batch_first=True, padding_value=padding
-        ).to(self.device)
-        lengths = torch.tensor([[len(text)] for text in texts])
-        mask = (torch.arange(tokens.shape[1]) < lengths).long().to(self.device)
+        tokens, mask = padded(texts, self._body)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
             states = self._body(input_ids=tokens, attention_mask=mask).last_hidden_state.float()
-        if self._pooling == "first":
-            return self._head(states[:, 0])
-        return self._head((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
-
-
-def _device(asked: str) -> Any:
-    found = torch.accelerator.current_accelerator(check_available=True) if asked == "auto" else None
-    return found or torch.device("cpu")
+        return self._head(pooled(states, mask, self._pooling))
 
 
 def _has_bfloat16(device: Any) -> bool:

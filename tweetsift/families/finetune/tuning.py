@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import torch
 
 from tweetsift.core import storage
 from tweetsift.core.arrays import Floats, Scores
@@ -21,6 +20,7 @@ from tweetsift.families.finetune.network import Network
 from tweetsift.families.finetune.settings import FOLDER, Finetune
 from tweetsift.families.finetune.training import FineTuning
 from tweetsift.pretrained import hub
+from tweetsift.pretrained.devices import short_of_memory
 from tweetsift.pretrained.source import Source
 from tweetsift.pretrained.subwords import Subwords
 from tweetsift.pretrained.vocabulary import write_tokenizer
@@ -30,6 +30,7 @@ _CHECKED_ROWS = 200
 _TOLERANCE = 0.02
 
 
+@short_of_memory("lower finetune.batch_size, or set finetune.device: cpu")
 def fine_tune(
     texts: pa.Array, labels: Labels, settings: Finetune, seed: int, models: Path
 ) -> tuple[FinetunedModel, Scores]:
@@ -51,12 +52,7 @@ def fine_tune(
         number_type = "bfloat16" if network.in_bfloat16 else "float32"
         print(f"Fine-tuning {settings.model} on {network.device} in {number_type}.", flush=True)
         training = FineTuning(network, tokens, labels, settings, seed)
-        try:
-            scores = training.run()
-        except torch.OutOfMemoryError:
-            raise TweetsiftError(
-                "the GPU ran out of memory; lower finetune.batch_size, or set finetune.device: cpu"
-            ) from None
+        scores = training.run()
         rows = np.random.default_rng(seed).permutation(len(labels))[:_CHECKED_ROWS]
         sample, expected = Texts.without_keywords(texts.take(rows)), training.scores(rows)
         for precision in dict.fromkeys([settings.precision, "float32"]):
