@@ -139,6 +139,7 @@ sequences:
 
 lstm:
   enabled: true
+  min_rows: 500 # it is left out with fewer labelled rows than this
   train_embeddings: false # random ones are always trained
   layers: [48]
   bidirectional: true
@@ -188,6 +189,7 @@ encoder_head: # kernel ridge regression
   device: cpu # auto: encode the training texts on a GPU, with the finetune extra
 
 token_head: # a small network on each token's vector
+  min_rows: 200 # as in lstm
   units: 256
   input_dropout: 0.2
   dropout: 0.3

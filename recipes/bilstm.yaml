@@ -7,4 +7,4 @@ lstm:
   {layers: [64, 32], bidirectional: true, pooling: last, dense: [64, 32],
    spatial_dropout: 0.0, dropout: 0.2, learning_rate: 0.001, learning_rate_decay: 1.0, epochs: 20,
    early_stopping: accuracy, patience: 2, tolerance: 0.0, validation_share: 0.1,
-   cool_down: false, balance: 0}
+   cool_down: false, balance: 0, min_rows: 0}

@@ -3,4 +3,4 @@ families: [bow, lstm]
 clean:
   lstm: {lowercase: true, punctuation: drop, stem: snowball}
 sequences: {tokens: word, embeddings: random, dimensions: 32, vocabulary_size: 10000}
-lstm: {layers: [24], spatial_dropout: 0.5, learning_rate: 0.004, epochs: 4}
+lstm: {layers: [24], spatial_dropout: 0.5, learning_rate: 0.004, epochs: 4, min_rows: 0}

@@ -10,12 +10,16 @@ from tweetsift.workspace.stage import run_stage
 
 
 def main(params: Params) -> None:
-    if not params.lstm.enabled:
+    labels = Labels.load(paths.LABELS)
+    too_few = params.lstm.enabled and len(labels) < params.lstm.min_rows
+    if too_few:
+        print("Left the LSTM out: fewer rows are labelled than lstm.min_rows")
+    if too_few or not params.lstm.enabled:
         storage.mark_idle(paths.MODELS / FOLDER, paths.members("lstm"), paths.LEARNING_CURVE)
         return
     from tweetsift.families.lstm.training import LstmTraining
 
-    inputs, labels = Inputs.load(paths.SEQUENCES), Labels.load(paths.LABELS)
+    inputs = Inputs.load(paths.SEQUENCES)
     training = LstmTraining(inputs, labels, params.sequences, params.lstm, params.seed)
     model, scores, curves = training.run()
     model.save(paths.MODELS)

@@ -160,6 +160,17 @@ def test_a_removed_encoder_leaves_nothing_behind(trained):
     assert trained.stale() == set()
 
 
+def test_too_few_rows_leave_out_the_lstm_and_the_token_heads(trained):
+    trained.set({"lstm.min_rows": len(SAMPLE) + 1, "token_head.min_rows": len(SAMPLE) + 1})
+    trained.repro()
+    assert list(trained.scores) == ["bow", "encoder", "final"]
+    assert not any("layer" in name for name in trained.json("models/model.json")["members"])
+    trained.set({"bow.enabled": False, "encoder_head.enabled": False})
+    with pytest.raises(Exception, match="ensemble") as failure:
+        trained.repro()
+    assert "lower min_rows" in str(failure.value.__cause__)
+
+
 def test_an_idle_stage_does_not_load_its_framework(trained_bow):
     assert set(trained_bow.scores) == {"bow", "final"}
     for stage in (["stages.train_lstm"], ["stages.embed", "e5"], ["stages.train_encoder"]):

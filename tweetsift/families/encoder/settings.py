@@ -50,6 +50,7 @@ class EncoderHead(Section):
 
 
 class TokenHeads(Section):
+    min_rows: Annotated[int, Field(ge=0)] = 200
     units: Count = 256
     input_dropout: Rate = 0.2
     dropout: Rate = 0.3

@@ -40,6 +40,9 @@ class HeadTraining:
     def add_token_heads(self, name: str, encoder: Encoder, device: str, heads: TokenHeads) -> None:
         if not encoder.token_layers:
             return
+        if len(self.labels) < heads.min_rows:
+            print("Left the token heads out: fewer rows are labelled than token_head.min_rows")
+            return
         runner = on_device(_saved(name), encoder, device, self.texts)
         from tweetsift.families.encoder.token_training import TokenTraining
 

@@ -29,6 +29,7 @@ class Sequences(Section):
 
 class Lstm(Section):
     enabled: bool = True
+    min_rows: Annotated[int, Field(ge=0)] = 500
     train_embeddings: bool = False
     layers: Annotated[list[Count], Field(min_length=1)] = [48]
     bidirectional: bool = True
