@@ -35,8 +35,9 @@ def load_network(source: Source) -> Any:
             folder,
             config=config,
             dtype=torch.float32,
-            # Left to the config, this could name a kernel to download and run.
+            # Left to the config or to their defaults, these could download a kernel and run it.
             attn_implementation="eager",
+            use_kernels=False,
             weights_only=True,
             output_loading_info=True,
             **_SAFELY,
