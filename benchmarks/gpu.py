@@ -18,15 +18,11 @@ def run(bench: Bench) -> None:
         start = tasks.workspace_for(bench, task)
         for family in ("bow", "lstm"):
             start.set(f"{family}.enabled", False)
-        jobs = {
-            "embed@e5": ({"encoders": {"e5": _E5}}, "encoder_head.device"),
-            "train_finetune": (
-                {"encoder_head.enabled": False, "finetune.enabled": True},
-                "finetune.device",
-            ),
-        }
+        jobs = {"embed@e5": ({"encoders": {"e5": _E5}}, "encoder_head.device")}
         if task == "disaster":
             jobs["embed@large"] = {"encoders": {"large": _large(start)}}, "encoder_head.device"
+        alone = {"encoder_head.enabled": False, "finetune.enabled": True}
+        jobs["train_finetune"] = alone, "finetune.device"
         for stage, (settings, switch) in jobs.items():
             for device in ("auto", "cpu"):
                 show(task, stage, device, *_measure(start, stage, settings | {switch: device}))
