@@ -16,6 +16,7 @@ from tweetsift.families.encoder.export import export_encoder
 from tweetsift.families.encoder.frozen import FrozenEncoder
 from tweetsift.families.encoder.settings import Encoder
 from tweetsift.families.finetune.settings import Finetune
+from tweetsift.pretrained import hub
 
 pytestmark = pytest.mark.slow
 
@@ -85,6 +86,13 @@ def test_the_cpu_is_used_when_there_is_no_other_way(missing, reason, monkeypatch
     monkeypatch.setattr(f"tweetsift.{missing}", lambda: None)
     assert on_device(saved, settings, "auto", EXAMPLES) is saved
     assert reason in capsys.readouterr().out
+
+
+def test_no_kernel_is_taken_from_the_hub():
+    from tweetsift.pretrained.networks import load_network
+
+    make_tiny_model(FOLDER, "bert")
+    assert not load_network(hub.find(str(FOLDER), None, "x")).use_kernels
 
 
 @pytest.fixture
