@@ -190,6 +190,7 @@ encoder_head: # kernel ridge regression
 
 token_head: # a small network on each token's vector
   min_rows: 200 # as in lstm
+  max_rows: 100000 # they are left out with more, to save disk space; null never does
   units: 256
   input_dropout: 0.2
   dropout: 0.3

@@ -171,6 +171,14 @@ def test_too_few_rows_leave_out_the_lstm_and_the_token_heads(trained):
     assert "lower min_rows" in str(failure.value.__cause__)
 
 
+def test_too_many_rows_leave_out_the_token_heads(trained):
+    assert any("layer" in name for name in trained.json("models/model.json")["members"])
+    trained.set({"token_head.max_rows": 100})
+    trained.repro()
+    assert "encoder" in trained.scores
+    assert not any("layer" in name for name in trained.json("models/model.json")["members"])
+
+
 def test_an_idle_stage_does_not_load_its_framework(trained_bow):
     assert set(trained_bow.scores) == {"bow", "final"}
     for stage in (["stages.train_lstm"], ["stages.embed", "e5"], ["stages.train_encoder"]):

@@ -51,6 +51,8 @@ class EncoderHead(Section):
 
 class TokenHeads(Section):
     min_rows: Annotated[int, Field(ge=0)] = 200
+    # Their vectors wait on disk, and 2 million tweets would take 120 GB.
+    max_rows: Count | None = 100_000
     units: Count = 256
     input_dropout: Rate = 0.2
     dropout: Rate = 0.3

@@ -43,6 +43,9 @@ class HeadTraining:
         if len(self.labels) < heads.min_rows:
             print("Left the token heads out: fewer rows are labelled than token_head.min_rows")
             return
+        if heads.max_rows and len(self.labels) > heads.max_rows:
+            print("Left the token heads out: more rows are labelled than token_head.max_rows")
+            return
         runner = on_device(_saved(name), encoder, device, self.texts)
         from tweetsift.families.encoder.token_training import TokenTraining
 
