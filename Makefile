@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
@@ -24,7 +24,7 @@ lint: .venv/installed-dev
 	"$(BIN)/mypy"
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.exit("tweetsift needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@command -v $(PYTHON) >/dev/null || { echo "tweetsift needs $(PYTHON): install it, or give its path with make PYTHON=..." >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | .venv/bin/pip
@@ -40,5 +40,5 @@ lint: .venv/installed-dev
 	$(PYTHON) -m venv $(@D)
 	grep -v '^tokenizers==' constraints.txt > $(@D)/constraints.txt
 	$(@D)/bin/pip install --constraint $(@D)/constraints.txt --editable ".[finetune]" \
-		torch==2.13.0 transformers==5.27.1 pytest hypothesis
+		torch==2.16.0 transformers==5.27.1 pytest hypothesis
 	touch $@

@@ -110,7 +110,7 @@ class Model:
 
         return self._cascade.answer(ask, len(rows))
 
-    def after_review(self, count: int) -> "Model":
+    def after_review(self, count: int) -> Model:
         texts = self.event.texts
         pool = pa.table({"row": self.pool, "text": texts.take(self.pool)})
         rows = draw_candidates(pool, texts.take(self.rows), CANDIDATES)["row"].to_numpy()

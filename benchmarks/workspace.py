@@ -41,7 +41,7 @@ class Workspace:
             create_workspace(folder)
         self.adopting = self.run("tweetsift", "data", *sources) if sources else None
 
-    def copy(self, name: str) -> "Workspace":
+    def copy(self, name: str) -> Workspace:
         folder = self.folder.with_name(name)
         storage.remove(folder)
         return Workspace(shutil.copytree(self.folder, folder), fresh=False)

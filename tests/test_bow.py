@@ -153,7 +153,9 @@ def test_logistic_regression_agrees_with_scikit_learns_for_each_c(class_count, w
     fitted = fit_candidates(lesson, Bow(), seed=0)
     assert len(fitted) > 1
     for name, scorer in fitted.items():
-        theirs = LogisticRegression(C=float(name.split("=")[1]), fit_intercept=False, tol=1e-6)
+        theirs = LogisticRegression(
+            alpha=1 / float(name.split("=")[1]), fit_intercept=False, tol=1e-6
+        )
         expected = theirs.fit(with_bias, codes, lesson.row_weights).predict_proba(with_bias)
         np.testing.assert_allclose(lesson.task.link(scorer(inputs)), expected, atol=0.03)
 

@@ -59,4 +59,5 @@ def test_help_loads_no_library_and_bad_arguments_exit_with_2(tmp_path):
         assert done.stdout.startswith(f"usage: tweetsift {command}")
         assert not {"numpy", "pyarrow", "pydantic"} & set(done.stderr.split())
     assert outside.attempt("tweetsift", "predict", "a.csv", "--text=b").returncode == 2
+    assert "maybe you meant 'predict'" in outside.attempt("tweetsift", "predcit").stderr
     assert "tweetsift init DIR" in outside.refusal("tweetsift", "recipe")

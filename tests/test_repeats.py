@@ -100,7 +100,7 @@ def test_copies_of_known_texts_name_their_row():
 
 
 def accuracy(learnt, scored):
-    model = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10))
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression(alpha=0.1))
     return model.fit(*zip(*learnt, strict=True)).score(*zip(*scored, strict=True))
 
 

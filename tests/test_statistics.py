@@ -58,7 +58,9 @@ def test_scores_equal_scikit_learns(count, several):
     run = simulated(list("abcd")[:count], several=several)
     truth, decisions, final = run.labels.truth, run.decisions["final"], run.probabilities["final"]
     reported = run.labels.task.reported_classes
-    precision, recall, f1, rows = metrics.precision_recall_fscore_support(truth, decisions)
+    precision, recall, f1, rows = metrics.precision_recall_fscore_support(
+        truth, decisions, average=None
+    )
     areas = metrics.roc_auc_score(truth, final, average=None)
     each = {"f1": f1, "precision": precision, "recall": recall, "roc_auc": areas}
     expected = {name: figures[reported].mean() for name, figures in each.items()}

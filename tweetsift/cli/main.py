@@ -47,6 +47,7 @@ def build_parser(asked: str) -> ArgumentParser:
         prog="tweetsift",
         description="Train and use classifiers of short texts.",
         epilog=_EXIT_CODES,
+        suggest_on_error=True,
     )
     parser.add_argument("--version", action="version", version=f"tweetsift {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Arrays = dict[str, NDArray[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Arrays = dict[str, NDArray[Any]]
 # Which classes each text has, or was given: a row a text and a column a class.
-Marks = NDArray[np.bool_]
+type Marks = NDArray[np.bool_]
 # Scores, a row a text and a column a class, by the name of the member that gave them.
-Scores = dict[str, Floats]
+type Scores = dict[str, Floats]
 
 
 def batches_of_equal_length(lengths: Ints, tokens_per_batch: int) -> list[Ints]:

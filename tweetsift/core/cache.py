@@ -52,7 +52,9 @@ class TextCache:
             # A workspace may have kept a .gitignore of its own that does not name this folder.
             storage.write_text(self.folder / ".gitignore", "*\n")
         try:
-            with closing(sqlite3.connect(self.folder / "texts.sqlite", _WAIT_SECONDS)) as database:
+            with closing(
+                sqlite3.connect(self.folder / "texts.sqlite", timeout=_WAIT_SECONDS)
+            ) as database:
                 database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB UNIQUE, value BLOB)")
                 yield database
         except sqlite3.Error as error:

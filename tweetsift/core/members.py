@@ -12,7 +12,7 @@ from tweetsift.core import paths, storage
 from tweetsift.core.arrays import Scores
 
 # Each file's size and SHA-256, by its path in the model folder.
-Files = dict[str, dict[str, int | str]]
+type Files = dict[str, dict[str, int | str]]
 
 
 @dataclass(frozen=True)

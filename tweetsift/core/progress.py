@@ -2,20 +2,18 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 
-
-def bar(what: str, unit: str, total: int | None = None) -> "tqdm[Any]":
+def bar(what: str, unit: str, total: int | None = None) -> tqdm[Any]:
     # A log file keeps every update, so it gets few.
     seconds = 0.5 if sys.stderr.isatty() else 15
     return tqdm(desc=what, unit=f" {unit}", total=total, delay=2, mininterval=seconds, leave=False)
 
 
-def tracked(items: Iterable[T], what: str, unit: str, total: int | None = None) -> Iterable[T]:
+def tracked[T](items: Iterable[T], what: str, unit: str, total: int | None = None) -> Iterable[T]:
     with bar(what, unit, total) as progress:
         for item in items:
             yield item

@@ -68,7 +68,7 @@ def apply_additions(
 def _read(path: Path) -> list[Addition]:
     try:
         return [Addition(**json.loads(line)) for line in path.read_bytes().splitlines()]
-    except (ValidationError, ValueError, TypeError):
+    except ValidationError, ValueError, TypeError:
         raise TweetsiftError(
             f"{path} is not as `tweetsift data --add` wrote it; bring it back with `dvc checkout`"
         ) from None

@@ -13,7 +13,7 @@ from tweetsift.files.columns import listed
 from tweetsift.files.tables import strings
 
 # A text's labels. None is a text that nobody has labelled, and () is one that no label fits.
-Names = tuple[str, ...]
+type Names = tuple[str, ...]
 
 MAX_CLASSES = 1000
 # Every model's scores are dense.

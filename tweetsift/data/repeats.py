@@ -92,7 +92,9 @@ class _Keys:
         misspelt = (letters >= 25) & (lost <= 1) & (share >= 0.9) & same_numbers
         extended = (lost == 0) & (share >= 0.6) & (letters >= np.where(same_numbers, 25, 45))
         cut = (lost == 0) & (letters >= np.where(self._ends_in_ellipsis[short], 25, 60))
-        cut[cut] = list(map(str.startswith, self._strings[long[cut]], self._strings[short[cut]]))
+        cut[cut] = list(
+            map(str.startswith, self._strings[long[cut]], self._strings[short[cut]], strict=True)
+        )
 
         # Many texts can go on from one beginning, so those count as its rewordings.
         faithful = (extended & same_numbers) | (cut & later_is_shorter)

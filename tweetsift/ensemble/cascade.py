@@ -10,7 +10,7 @@ from tweetsift.core.arrays import Floats, Ints, Marks, Scores
 from tweetsift.core.task import Task
 
 # Gives a member's evidence for some rows.
-Ask = Callable[[str, Ints], Floats]
+type Ask = Callable[[str, Ints], Floats]
 
 # Thresholds at which a tier answers no text, and every text.
 NEVER, ALWAYS = 2.0, 0.0

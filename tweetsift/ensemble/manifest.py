@@ -64,7 +64,7 @@ class Manifest:
             self.familiarity: str | None = saved["familiarity"]
             self._reliability = {n: Reliability(**each) for n, each in saved["reliability"].items()}
             self._parts: dict[str, list[str]] = dict(saved["members"])
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             raise TweetsiftError(f"{path} is damaged; {_REMEDY}") from None
 
     def reliability(self, dial: str) -> Reliability:

@@ -10,7 +10,7 @@ from tweetsift.evaluation.scoring import mixed_classes
 from tweetsift.evaluation.statistics import confusion, shown_classes
 
 # Rows as `dvc plots` reads them: the name of a line, then x, then y.
-Points = list[dict[str, str | float]]
+type Points = list[dict[str, str | float]]
 
 _GRID = np.linspace(0, 1, 51)
 # A ROC curve does most of its rising near zero.
@@ -26,8 +26,8 @@ def plot_data(predictions: Predictions) -> dict[str, Points]:
     truth = predictions.labels.truth[:, classes]
     for model, every_class in predictions.probabilities.items() if classes else ():
         probabilities = every_class[:, classes]
-        recall = np.mean(list(map(_roc, truth.T, probabilities.T)), axis=0)
-        precision = np.mean(list(map(_precision, truth.T, probabilities.T)), axis=0)
+        recall = np.mean(list(map(_roc, truth.T, probabilities.T, strict=True)), axis=0)
+        precision = np.mean(list(map(_precision, truth.T, probabilities.T, strict=True)), axis=0)
         stated, observed = _calibration(truth.ravel(), probabilities.ravel())
         plots["roc"] += line(model, false_positive_rate=_ROC_GRID, true_positive_rate=recall)
         plots["precision_recall"] += line(model, recall=_GRID[1:], precision=precision)
@@ -71,7 +71,7 @@ def _calibration(truth: Marks, stated: Floats) -> tuple[Floats, Floats]:
     # scikit-learn's calibration_curve hides the bins' sizes, and a bin of two rows is only noise.
     bins = np.minimum(stated * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     sizes = np.bincount(bins)
-    used = sizes >= min(10, sizes.max())
+    used = sizes >= min(10, int(sizes.max()))
     mean_stated, observed = (
         np.bincount(bins, each)[used] / sizes[used] for each in (stated, truth)
     )

@@ -9,7 +9,7 @@ from tweetsift.core.labels import Labels
 from tweetsift.core.predictions import Predictions
 from tweetsift.core.task import Task
 
-Records = list[dict[Any, Any]]
+type Records = list[dict[Any, Any]]
 
 
 def label_lists(task: Task, marks: Marks) -> list[str]:

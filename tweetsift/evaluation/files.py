@@ -31,7 +31,7 @@ from tweetsift.evaluation.scoring import Scored
 from tweetsift.files.reading import Reading
 from tweetsift.prediction.classifier import Classifier
 
-File = str | PathLike[str]
+type File = str | PathLike[str]
 
 _ROWS_AT_ONCE = 10_000
 _COLUMN_OPTIONS = ("text_column", "label_column", "id_column", "keyword_column", "label_separator")
@@ -140,7 +140,7 @@ def _workspace_of(model: Path) -> Path | None:
             files[paths.MODELS / paths.MANIFEST] = model / paths.MANIFEST
             if all(hashes[path.as_posix()] == _md5(file) for path, file in files.items()):
                 return folder
-        except (OSError, KeyError, TypeError, YAMLError):
+        except OSError, KeyError, TypeError, YAMLError:
             continue
     return None
 

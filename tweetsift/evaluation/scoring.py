@@ -13,7 +13,7 @@ from tweetsift.evaluation.measures import CLASS_METRICS, metrics_of
 from tweetsift.evaluation.uncertainty import Tallies, large_groups
 
 # A figure that the rows cannot give is None.
-Figures = dict[str, float | None]
+type Figures = dict[str, float | None]
 
 
 class Scored:

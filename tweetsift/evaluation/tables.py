@@ -6,7 +6,7 @@ from tweetsift.files.writing import printable
 def plain_table(rows: list[list[str]]) -> str:
     cells = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)
 
 
 def markdown_table(rows: list[list[str]]) -> str:

@@ -16,7 +16,7 @@ from tweetsift.core.labels import Labels
 from tweetsift.core.task import ACTUAL, HITS, PREDICTED, by_class
 
 # One or more scores from a tally.
-Measure = Callable[[Floats], Floats]
+type Measure = Callable[[Floats], Floats]
 
 # A group with this many rows, such as an event, has a score of its own.
 LARGE_GROUP = 30
@@ -84,13 +84,13 @@ class Tallies:
     def by_class(self, metric: str) -> Estimates:
         return self._estimates(partial(by_class, metric), _class_trials(metric, self.total))
 
-    def change_to(self, after: "Tallies", metric: str) -> Changes:
+    def change_to(self, after: Tallies, metric: str) -> Changes:
         return self._changes(after, self._measure(metric))
 
-    def class_changes_to(self, after: "Tallies", metric: str) -> Changes:
+    def class_changes_to(self, after: Tallies, metric: str) -> Changes:
         return self._changes(after, partial(by_class, metric))
 
-    def _changes(self, after: "Tallies", measure: Measure) -> Changes:
+    def _changes(self, after: Tallies, measure: Measure) -> Changes:
         """If the runs are as good as each other, each group is as likely to gain as to lose."""
         old, new = measure(self.total), measure(after.total)
         effects = (after._parts - self._parts) @ _slopes(measure, (self.total + after.total) / 2)

@@ -11,7 +11,7 @@ from tweetsift.evaluation.pages import render
 from tweetsift.evaluation.tables import markdown_table, plain_table
 from tweetsift.files.writing import printable
 
-Quote = Callable[[str], str]
+type Quote = Callable[[str], str]
 
 _MOST_CLASSES = 20
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.writing import printable
 
-Cells = list[str]
+type Cells = list[str]
 
 _LONGEST_SHOWN = 150
 

@@ -120,7 +120,7 @@ def _tabbed(line: str) -> Cells:
         return next(_reader([line], "\t", quoted=False))
 
 
-def _reader(lines: Iterable[str], delimiter: str | None, quoted: bool = True) -> "Reader":
+def _reader(lines: Iterable[str], delimiter: str | None, quoted: bool = True) -> Reader:
     return csv.reader(
         lines,
         delimiter=delimiter or _NO_DELIMITER,

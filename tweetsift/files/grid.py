@@ -10,7 +10,7 @@ from tweetsift.files.header import find_header, holds_data
 from tweetsift.files.source import SAMPLE_ROWS, Chunk, Context, Request, Source
 
 # The line on which a row starts in its file, and its cells.
-Row = tuple[int, Cells]
+type Row = tuple[int, Cells]
 
 
 class Grid(Source):

@@ -10,7 +10,7 @@ from tweetsift.files.decoding import MAX_LINE
 from tweetsift.files.source import Context
 
 # The line on which a value starts, and the value.
-Value = tuple[int, Any]
+type Value = tuple[int, Any]
 
 BLOCK = 2**20
 MAX_DEPTH = 100
@@ -50,7 +50,7 @@ def document_values(blocks: Iterator[str], context: Context) -> Iterator[Value]:
         scanner.skip(";")
 
 
-def _items(scanner: "_Scanner") -> Iterator[Value]:
+def _items(scanner: _Scanner) -> Iterator[Value]:
     while True:
         bare_text = scanner.peek() == '"'
         line, value = scanner.value()

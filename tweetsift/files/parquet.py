@@ -49,7 +49,7 @@ class ParquetSource(Source):
 def python_values(array: Any) -> list[Any]:
     try:
         return list(array.to_pylist())
-    except (ValueError, OverflowError, pa.ArrowException):
+    except ValueError, OverflowError, pa.ArrowException:
         return [_python_value(scalar) for scalar in array]
 
 
@@ -59,7 +59,7 @@ def _python_value(scalar: Any) -> Any:
         return scalar.as_py()
     except UnicodeDecodeError:
         return scalar.as_buffer().to_pybytes() if hasattr(scalar, "as_buffer") else None
-    except (ValueError, OverflowError, pa.ArrowException):
+    except ValueError, OverflowError, pa.ArrowException:
         return None
 
 
@@ -77,7 +77,7 @@ def _range_index(schema: pa.Schema, rows: int) -> dict[str, range]:
             for index in (schema.pandas_metadata or {}).get("index_columns", [])
             if isinstance(index, dict) and index["name"] not in [None, *schema.names]
         }
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return {}
     # Other tools pass the metadata on when they filter or split the rows.
     return {name: ids for name, ids in found.items() if len(ids) == rows}

@@ -14,9 +14,9 @@ from tweetsift.files.reading import Reading
 SAMPLE_ROWS = 1000
 
 # The rows' numbers, and the values of each column that was asked for, as the file has them.
-Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]
+type Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]
 # Cuts rows into groups of at most a given size.
-Grouper = Callable[[Iterator[Any], int], Iterator[Iterable[Any]]]
+type Grouper = Callable[[Iterator[Any], int], Iterator[Iterable[Any]]]
 
 
 def full_groups(rows: Iterator[Any], size: int) -> Iterator[Iterable[Any]]:

@@ -37,7 +37,7 @@ def _check_size(file: IO[bytes], context: Context) -> None:
     file.seek(0)
 
 
-def _choose_sheet(book: "CalamineWorkbook", context: Context) -> "CalamineSheet":
+def _choose_sheet(book: CalamineWorkbook, context: Context) -> CalamineSheet:
     from python_calamine import SheetVisibleEnum
 
     asked, names = context.reading.sheet, book.sheet_names

@@ -21,7 +21,7 @@ from tweetsift.files.source import Context, Grouper, Request, Source, full_group
 MAX_TEXT = 100_000
 BATCH_ROWS = 20_000
 
-Batch = dict[str, list[str]]
+type Batch = dict[str, list[str]]
 
 _SHORTENED_NUMBER = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 

@@ -10,7 +10,7 @@ from tweetsift.files.source import Context
 from tweetsift.files.tools.entry import Entry
 
 # The labels in each label column.
-Answer = tuple[tuple[str, ...], ...]
+type Answer = tuple[tuple[str, ...], ...]
 
 
 @dataclass(slots=True)

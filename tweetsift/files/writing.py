@@ -16,8 +16,8 @@ from tweetsift.core import storage
 from tweetsift.core.errors import TweetsiftError
 
 # There is always a first batch, if only an empty one, and it names the columns.
-Batches = Iterable[pa.Table]
-Writer = Callable[[Batches, BinaryIO], None]
+type Batches = Iterable[pa.Table]
+type Writer = Callable[[Batches, BinaryIO], None]
 
 SUFFIXES = (".csv", ".jsonl", ".parquet")
 
@@ -107,7 +107,8 @@ def _write_for_terminal(batches: Batches, file: BinaryIO) -> None:
         room = max(shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths), 20)
         for *cells, last in rows:
             cut = last if len(last) <= room else last[: room - 1] + "…"
-            file.write(("  ".join([*map(str.ljust, cells, widths), cut]) + "\n").encode())
+            padded = map(str.ljust, cells, widths[:-1], strict=True)
+            file.write(("  ".join([*padded, cut]) + "\n").encode())
         file.flush()
 
 

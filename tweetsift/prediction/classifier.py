@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -24,8 +24,7 @@ from tweetsift.prediction.familiarity import Familiarity
 from tweetsift.prediction.members import LoadedMember
 from tweetsift.prediction.results import Results
 
-Strings = Iterable[str | None]
-Part = TypeVar("Part")
+type Strings = Iterable[str | None]
 
 # An encoder holds each unfinished text's token vectors from one tier to the next.
 _BATCH_ROWS_OF_A_STACK = 2000
@@ -179,7 +178,7 @@ class Classifier:
     def _member(self, name: str) -> LoadedMember:
         return self._once(name, lambda: LoadedMember(self._manifest, name))
 
-    def _once(self, name: str, load: Callable[[], Part]) -> Part:
+    def _once[Part](self, name: str, load: Callable[[], Part]) -> Part:
         if name not in self._parts:
             with _LOADING:
                 if name not in self._parts:

@@ -7,7 +7,7 @@ from tweetsift.core.arrays import Floats
 from tweetsift.files.tables import strings
 from tweetsift.prediction.results import Results
 
-Columns = dict[str, pa.Array]
+type Columns = dict[str, pa.Array]
 
 _MOST_CLASSES_ON_A_TERMINAL = 4
 _LIKELIEST = 3

@@ -10,8 +10,8 @@ from tweetsift.ensemble.cascade import Answers, Cascade
 from tweetsift.families.common.member import Texts
 
 # Words, strongest first, with how far each raised the log-odds of the label that was given.
-Explanation = list[tuple[str, float]]
-AskTexts = Callable[[str, Texts], Floats]
+type Explanation = list[tuple[str, float]]
+type AskTexts = Callable[[str, Texts], Floats]
 
 _SHOWN_WORDS = 5
 _TESTED_WORDS = 200

@@ -10,15 +10,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from tweetsift.core.errors import TweetsiftError
 from tweetsift.files.columns import names_a
 from tweetsift.files.reading import Reading
 from tweetsift.files.tables import Table, is_readable, open_stream
 from tweetsift.files.writing import printable
-
-T = TypeVar("T")
 
 STARTS_AS_JSON = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 # Input is plentiful while at least this many items come in each pause of this many seconds.
@@ -64,7 +62,7 @@ def _format_of(start: str, name: str, columns_named: bool) -> str | None:
     return None
 
 
-def as_arrived(items: Iterator[T], most: int) -> Iterator[list[T]]:
+def as_arrived[T](items: Iterator[T], most: int) -> Iterator[list[T]]:
     """Wait for one item, and give it with all the others that are ready.
 
     A thread reads ahead. Plentiful input is read in turns with its use, a full group at a time,

@@ -43,7 +43,7 @@ async def _body(request: Request, most: int) -> bytearray:
                 body += chunk
                 if len(body) > most:
                     raise HTTPException(413, f"a request may hold at most {most:,} bytes")
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise HTTPException(408, f"the body did not arrive in {_SECONDS_TO_SEND} seconds") from None
     return body
 
@@ -56,5 +56,5 @@ def _parse(body: bytearray) -> Question:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the body"
         raise HTTPException(422, f"{place}: {first['msg']}; {_SHAPE}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise HTTPException(400, f"the body is not JSON in UTF-8; {_SHAPE}") from None

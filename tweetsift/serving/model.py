@@ -16,7 +16,7 @@ from tweetsift.serving.schema import Question, Row, as_predictions
 log = logging.getLogger(__name__)
 
 # The model that answered, and its predictions.
-Reply = tuple[str, list[Row]]
+type Reply = tuple[str, list[Row]]
 
 
 @dataclass(frozen=True)

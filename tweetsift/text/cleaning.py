@@ -23,7 +23,7 @@ _PUNCTUATION = f"[{_WIDE_PUNCTUATION}[:punct:]]"
 _APOSTROPHES = "'’"
 _SPACE = pa.scalar(" ")
 
-Step = Callable[[pa.Array], pa.Array]
+type Step = Callable[[pa.Array], pa.Array]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from importlib.resources import files
 from tweetsift.text.english import STOP_WORDS
 from tweetsift.text.steps import Steps
 
-Step = Callable[[str], str]
+type Step = Callable[[str], str]
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 _LONGEST_WORD = 40

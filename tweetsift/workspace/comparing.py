@@ -13,7 +13,7 @@ from tweetsift.evaluation.findings import unseen_notice
 from tweetsift.prediction.classifier import Classifier
 from tweetsift.workspace.runs import Run
 
-Pair = tuple[Predictions, Predictions]
+type Pair = tuple[Predictions, Predictions]
 
 _CAVEAT = (
     "Only the verdict is a test; the rows describe. The intervals count a repeated text once, "

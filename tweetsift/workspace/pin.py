@@ -42,7 +42,7 @@ def read_pin() -> dict[str, Any] | None:
         return {key: pin[key] for key in ("version", "library", "files", "defaults")}
     except FileNotFoundError:
         return None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise TweetsiftError(
             f"{paths.PIN} is damaged; restore it from git, and run `tweetsift upgrade`"
         ) from None

@@ -61,7 +61,7 @@ class CommittedRun(Run):
         """DVC takes it from git, from its cache, or from the remote."""
         try:
             self._files.get(path.as_posix(), str(self._scratch / path), recursive=True)
-        except (OSError, DvcException):
+        except OSError, DvcException:
             raise TweetsiftError(
                 f"{path} of {self.name} is not in the cache; get it from the remote with "
                 f"`dvc fetch --all-commits {path}`, or check it out and run `dvc repro`"

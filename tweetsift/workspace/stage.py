@@ -12,7 +12,7 @@ from tweetsift.core.errors import TweetsiftError, one_line_errors
 from tweetsift.workspace.params import Params, read_yaml, validate
 from tweetsift.workspace.pin import require_pinned_library
 
-Stage = Callable[..., None]
+type Stage = Callable[..., None]
 
 
 def run_stage(main: Stage) -> NoReturn:

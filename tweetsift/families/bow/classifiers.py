@@ -61,7 +61,7 @@ def _linear(estimator: Any, lesson: Lesson) -> Scorer:
 
 def _logistic_l1(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
     estimator = LogisticRegression(
-        C=settings.C,
+        alpha=1 / settings.C,
         l1_ratio=1,
         solver="liblinear",
         tol=1e-3,

@@ -68,7 +68,7 @@ class Inputs:
     def whole(self) -> sparse.csr_array:
         return sparse.hstack([block.whole() for block in self.blocks], format="csr")
 
-    def squared(self) -> "Inputs":
+    def squared(self) -> Inputs:
         """Each cell squared, were no n-gram in two of a text's words."""
         return Inputs(
             [

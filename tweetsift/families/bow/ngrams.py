@@ -17,7 +17,7 @@ from tweetsift.families.bow.keys import NO_NGRAM, KeyIndex, Runs
 from tweetsift.families.bow.matrices import Block, count_pairs, document_frequency
 
 # For each kind of n-gram, "word" or "char": a row a text and a column a term.
-Counts = dict[str, Block]
+type Counts = dict[str, Block]
 
 
 class _Pieces:

@@ -15,7 +15,7 @@ from tweetsift.families.bow.settings import Bow, Vectorizer
 from tweetsift.families.common.crossval import cross_validate
 
 # A model, and which columns of the stored counts it kept.
-Fitted = tuple[BowModel, dict[str, Ints]]
+type Fitted = tuple[BowModel, dict[str, Ints]]
 
 
 def train_bow(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +11,8 @@ from tweetsift.core.arrays import Ints, Scores
 from tweetsift.core.labels import Labels
 from tweetsift.core.progress import tracked
 
-Model = TypeVar("Model")
 
-
-def cross_validate(
+def cross_validate[Model](
     fit: Callable[[Ints], Model],
     score: Callable[[Model, Ints], Scores],
     labels: Labels,

@@ -6,13 +6,11 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from tweetsift.core.arrays import Floats
-
-T = TypeVar("T")
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 # oneDNN is no faster on matrices this small, and logs harmless fallbacks as errors.
@@ -53,7 +51,7 @@ __all__ = ["keras", "one_per_thread", "tf", "traced"]
 _BUILDING = threading.Lock()
 
 
-def one_per_thread(build: Callable[[], T]) -> Callable[[], T]:
+def one_per_thread[T](build: Callable[[], T]) -> Callable[[], T]:
     """They are built one at a time, because Keras seeds them from one global generator."""
     own = threading.local()
 

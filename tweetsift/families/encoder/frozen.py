@@ -18,7 +18,7 @@ from tweetsift.families.encoder.runtime import Graph, runtime_name
 from tweetsift.pretrained.subwords import Subwords
 
 _TOKENS_PER_BATCH = 384
-_IN_USE: WeakValueDictionary[tuple[Path, bytes], "FrozenEncoder"] = WeakValueDictionary()
+_IN_USE: WeakValueDictionary[tuple[Path, bytes], FrozenEncoder] = WeakValueDictionary()
 _LOADING = threading.Lock()
 
 
@@ -49,7 +49,7 @@ class FrozenEncoder:
         self._graphs = [Graph(folder / graph_name(n)) for n in range(len(self.stops) or 1)]
 
     @classmethod
-    def shared(cls, folder: Path) -> "FrozenEncoder":
+    def shared(cls, folder: Path) -> FrozenEncoder:
         """One copy serves all of an encoder's heads."""
         key = folder, (folder / "encoder.json").read_bytes()
         with _LOADING:

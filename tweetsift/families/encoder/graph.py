@@ -13,7 +13,7 @@ import numpy as np
 from tweetsift.core.arrays import Arrays, Floats
 from tweetsift.families.encoder.runtime import ops, ov
 
-Node = Any
+type Node = Any
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from tweetsift.families.encoder.kernel_head import KernelHead
 from tweetsift.families.encoder.ridge import blank_head, fit_ridge
 from tweetsift.families.encoder.settings import EncoderHead
 
-Heads = dict[str, KernelHead]
+type Heads = dict[str, KernelHead]
 
 _LANDMARKS = 3000, 8000
 _BALANCE_POWER = 0.5

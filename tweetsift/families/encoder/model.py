@@ -15,7 +15,7 @@ from tweetsift.families.encoder.layout import ENCODERS, HEADS
 from tweetsift.families.encoder.neighbours import Neighbours
 from tweetsift.families.encoder.token_head import TokenHead
 
-Head = KernelHead | TokenHead | Neighbours
+type Head = KernelHead | TokenHead | Neighbours
 
 
 @dataclass(frozen=True)

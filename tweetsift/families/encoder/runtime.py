@@ -26,7 +26,7 @@ _SETTINGS = {
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": "128",
     "PERFORMANCE_HINT": "THROUGHPUT",
 }
-_COMPILED: WeakSet["Graph"] = WeakSet()
+_COMPILED: WeakSet[Graph] = WeakSet()
 
 
 def runtime_name() -> str:

@@ -12,7 +12,7 @@ from tweetsift.families.lstm.network import Trainer
 from tweetsift.families.lstm.sequences import lengths_of
 from tweetsift.families.lstm.settings import Lstm
 
-Curve = list[dict[str, float]]
+type Curve = list[dict[str, float]]
 
 _VALIDATION_BATCH = 256
 _ROWS_TO_SEE, _FEWEST_EPOCHS, _MOST_EPOCHS = 32_000, 2, 5

@@ -14,7 +14,7 @@ from tweetsift.families.lstm.network import Trainer
 from tweetsift.families.lstm.sequences import FIRST_TOKEN, UNKNOWN
 from tweetsift.families.lstm.settings import Lstm, Sequences
 
-Fitted = tuple[LstmModel, Curve]
+type Fitted = tuple[LstmModel, Curve]
 
 
 class LstmTraining:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class Entry:
 
 
 # Gives None for a record that is not in its tool's shape.
-Adapter = Callable[[Record], list[Entry] | None]
+type Adapter = Callable[[Record], list[Entry] | None]
 
 
 def objects(value: object) -> list[Record]:
