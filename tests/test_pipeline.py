@@ -188,6 +188,12 @@ def test_an_idle_stage_does_not_load_its_framework(trained_bow):
         assert "openvino" not in imports
 
 
+def test_a_stage_that_shows_progress_ends_without_a_warning(trained):
+    done = trained.attempt("python", "-m", "stages.embed", "tiny")
+    assert done.returncode == 0
+    assert "Warning" not in done.stderr
+
+
 KILLED_IN_A_WRITE = """
 import os, pathlib, runpy, sys
 

@@ -1,10 +1,14 @@
 """Progress for long steps, on standard error. Short ones stay silent."""
 
 import sys
+import threading
 from collections.abc import Iterable
 from typing import Any
 
 from tqdm import tqdm
+
+# tqdm's own lock is a system semaphore, which Python reports as leaked when a stage ends.
+tqdm.set_lock(threading.RLock())
 
 
 def bar(what: str, unit: str, total: int | None = None) -> tqdm[Any]:
