@@ -57,10 +57,12 @@ def convert(source: Source, settings: Encoder, plan: Plan, tokenizer: Path) -> o
 
 
 def _trace(layers: _Layers, example: Ints) -> ov.Model:
+    any_size = [torch.export.Dim.DYNAMIC] * 2
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        return ov.convert_model(
-            layers, example_input=torch.from_numpy(example), input=[([-1, -1], ov.Type.i32)]
+        program = torch.export.export(
+            layers, (torch.from_numpy(example),), dynamic_shapes=[any_size]
         )
+        return ov.convert_model(program, input=[([-1, -1], ov.Type.i32)])
 
 
 def _agrees(graph: ov.Model, layers: _Layers, tokens: Ints) -> bool:
