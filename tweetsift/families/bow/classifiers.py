@@ -68,7 +68,9 @@ def _logistic_l1(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
         max_iter=1000,
         random_state=seed,
     )
-    return _linear(estimator, lesson)
+    # liblinear is deprecated, but its successor, newton-cd, is many times slower on word counts.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        return _linear(estimator, lesson)
 
 
 def _ridge(lesson: Lesson, settings: Bow, seed: int) -> Scorer:
