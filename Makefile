@@ -1,4 +1,5 @@
-PYTHON ?= python$(shell cat .python-version)
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
@@ -24,7 +25,8 @@ lint: .venv/installed-dev
 	"$(BIN)/mypy"
 
 .venv/bin/pip:
-	@command -v $(PYTHON) >/dev/null || { echo "tweetsift needs $(PYTHON): install it, or give its path with make PYTHON=..." >&2; exit 1; }
+	@$(PYTHON) --version | grep -qF "Python $(PYTHON_VERSION)." || { \
+		echo "tweetsift needs Python $(PYTHON_VERSION): install it, or give its path with make PYTHON=..." >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | .venv/bin/pip
